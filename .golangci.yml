@@ -1,0 +1,123 @@
+version: "2"
+run:
+  allow-serial-runners: true
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - depguard
+    - errorlint
+    - gocritic
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - rowserrcheck
+    - unconvert
+    - unparam
+    - usestdlibvars
+  exclusions:
+    presets: [std-error-handling]
+  settings:
+    nolintlint: {require-explanation: true, require-specific: true}
+    # The arrows of docs/architecture.md. A test may start the real service.
+    depguard:
+      rules:
+        openapi:
+          list-mode: lax
+          files: ['**/openapi/*.go', '!$test']
+          deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
+        webhook:
+          list-mode: lax
+          files: ['**/webhook/*.go', '!$test']
+          deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
+        hooks:
+          list-mode: lax
+          files: ['**/agent/hooks/**', '!$test']
+          allow:
+            - github.com/askhook/askhook/openapi
+            - github.com/askhook/askhook/agent/hooks
+          deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
+        clarify:
+          list-mode: lax
+          files: ['**/agent/clarify/**', '!$test']
+          allow:
+            - github.com/askhook/askhook/openapi
+            - github.com/askhook/askhook/agent/hooks
+            - github.com/askhook/askhook/agent/clarify
+          deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
+        verify:
+          list-mode: lax
+          files: ['**/agent/verify/**', '!$test']
+          allow:
+            - github.com/askhook/askhook/openapi
+            - github.com/askhook/askhook/agent/hooks
+            - github.com/askhook/askhook/agent/verify
+          deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
+        mcp:
+          list-mode: lax
+          files: ['**/agent/mcp/**', '!$test']
+          allow:
+            - github.com/askhook/askhook/openapi
+            - github.com/askhook/askhook/agent/hooks
+            - github.com/askhook/askhook/agent/clarify
+            - github.com/askhook/askhook/agent/mcp
+          deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
+        bridge:
+          list-mode: lax
+          files: ['**/agent/bridge/**', '!$test']
+          allow:
+            - github.com/askhook/askhook/openapi
+            - github.com/askhook/askhook/agent/hooks
+            - github.com/askhook/askhook/agent/clarify
+            - github.com/askhook/askhook/agent/verify
+            - github.com/askhook/askhook/agent/bridge
+          deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
+        agent:
+          list-mode: lax
+          files: ['**/agent/*.go', '**/agent/internal/**', '!$test']
+          allow:
+            - github.com/askhook/askhook/openapi
+            - github.com/askhook/askhook/agent/hooks
+            - github.com/askhook/askhook/agent/clarify
+            - github.com/askhook/askhook/agent/verify
+            - github.com/askhook/askhook/agent/mcp
+            - github.com/askhook/askhook/agent/internal
+          deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
+        server:
+          list-mode: lax
+          files: ['**/server/**', '!$test']
+          allow:
+            - github.com/askhook/askhook/openapi
+            - github.com/askhook/askhook/webhook
+            - github.com/askhook/askhook/agent
+            - github.com/askhook/askhook/server
+          deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
+        companion:
+          list-mode: lax
+          files: ['**/companion/**', '!$test']
+          allow:
+            - github.com/askhook/askhook/openapi
+            - github.com/askhook/askhook/webhook
+            - github.com/askhook/askhook/companion
+          deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
+        echo:
+          list-mode: lax
+          files: [$all, '!**/server/internal/api/**', '!**/server/internal/web/**']
+          deny: [{pkg: github.com/labstack/echo, desc: echo stays inside api and web}]
+        sql:
+          list-mode: lax
+          files: [$all, '!**/server/internal/**', '!$test']
+          deny: [{pkg: database/sql, desc: SQL stays inside the service}]
+        slow-to-import:
+          list-mode: lax
+          files: ['!$test']
+          deny: [{pkg: github.com/getkin/kin-openapi, desc: it adds 9 ms to every hook call}]
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/askhook/askhook]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

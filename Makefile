@@ -1,0 +1,43 @@
+.DEFAULT_GOAL := help
+
+TOOL    := go tool -modfile=$(CURDIR)/.tools/go.mod
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+LDFLAGS := -X github.com/askhook/askhook/cmd/internal/cli.version=$(VERSION)
+# getlantern/systray needs the GTK headers. Without them the tray uses its pure-Go fork.
+TRAY_TAGS ?= $(shell pkg-config --exists ayatana-appindicator3-0.1 2>/dev/null && echo appindicator)
+
+.PHONY: help
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+.PHONY: build
+build: ## Build askhook and askhook-tray into bin/
+	CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/askhook
+	go build -tags '$(TRAY_TAGS)' -o bin/ ./cmd/askhook-tray
+
+.PHONY: run
+run: build ## Start the service and the tray
+	bin/askhook up
+
+.PHONY: test
+test: ## Run the tests that need only Go
+	go test ./...
+
+.PHONY: e2e
+e2e: ## Run the tests that need system packages (.ci/run lists them)
+	go test -tags e2e -count 1 -p 1 -timeout 40m ./cmd/internal/e2e/...
+
+.PHONY: lint
+lint: ## Vet and lint all code, and check that generated code is current
+	go vet -tags 'e2e agents $(TRAY_TAGS)' ./...
+	$(TOOL) golangci-lint run --build-tags 'e2e,agents' ./...
+	$(if $(TRAY_TAGS),$(TOOL) golangci-lint run --build-tags '$(TRAY_TAGS)' ./companion/... ./cmd/askhook-tray/...)
+	go mod tidy -diff
+	@before=$$(cat $(GENERATED) | cksum); $(MAKE) -s generate && [ "$$before" = "$$(cat $(GENERATED) | cksum)" ] || \
+		{ echo 'The generated code was stale. Commit what `make generate` wrote.' >&2; exit 1; }
+
+GENERATED := openapi/openapi.gen.go server/internal/api/server.gen.go
+
+.PHONY: generate
+generate: ## Generate the types, client and server from openapi/openapi.yaml
+	go generate ./openapi ./server/internal/api
