@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"golang.org/x/term"
+
+	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/openapi"
+)
+
+// An env is what every command works with. It reads nothing until it is
+// asked, so a command pays only for what it uses.
+type env struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+// load finds the home and reads its settings, printing their warnings. A
+// command that must stay silent calls [config.Home.Load] itself.
+func (e *env) load() (config.Home, config.Settings, error) {
+	home, err := config.FindHome()
+	if err != nil {
+		return "", config.Defaults(), err
+	}
+	settings, warnings, err := home.Load()
+	for _, warning := range warnings {
+		e.say("askhook: warning: %s", warning)
+	}
+	return home, settings, err
+}
+
+// client returns a client that acts in the role. See [config.Home.Client].
+func (e *env) client(role openapi.Role) (*openapi.ClientWithResponses, error) {
+	home, err := config.FindHome()
+	if err != nil {
+		return nil, err
+	}
+	return home.Client(role, "")
+}
+
+// logger logs to standard error from the given level up, unless
+// ASKHOOK_LOG_LEVEL names another. ASKHOOK_LOG_FORMAT=json gives JSON lines.
+func (e *env) logger(level slog.Level) *slog.Logger {
+	if name := config.Getenv("LOG_LEVEL"); name != "" && level.UnmarshalText([]byte(name)) != nil {
+		e.say("askhook: warning: ASKHOOK_LOG_LEVEL is %q. Use debug, info, warn or error", name)
+	}
+	options := &slog.HandlerOptions{Level: level}
+	if config.Getenv("LOG_FORMAT") == "json" {
+		return slog.New(slog.NewJSONHandler(e.stderr, options))
+	}
+	return slog.New(slog.NewTextHandler(e.stderr, options))
+}
+
+// say prints a message on standard error, with control characters made visible.
+func (e *env) say(format string, args ...any) {
+	fmt.Fprintln(e.stderr, openapi.Visible(fmt.Sprintf(format, args...)))
+}
+
+// printJSON prints a result for --json.
+func (e *env) printJSON(value any) error {
+	encoder := json.NewEncoder(e.stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// isTerminal reports whether one of the env's streams is a terminal.
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// hasColour reports whether colour may be written to the stream.
+func hasColour(stream io.Writer) bool {
+	return isTerminal(stream) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
+// untilInterrupted returns a context that ends on Ctrl-C, on SIGTERM or when
+// the terminal closes. A second signal ends the process. Commands that do not
+// call it keep the default handling.
+func untilInterrupted(ctx context.Context) (context.Context, context.CancelFunc) {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(ctx, signals...)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}

@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/askhook/askhook/openapi"
+)
+
+const (
+	exitFailure   = 1
+	exitUsage     = 2
+	exitExpired   = 3
+	exitCancelled = 4
+)
+
+// An exitError ends a command with its code. Any other error from a command
+// means exitFailure. With a nil err, the command has said all there is to say.
+type exitError struct {
+	code int
+	err  error
+}
+
+func (e *exitError) Unwrap() error { return e.err }
+
+func (e *exitError) Error() string {
+	if e.err == nil {
+		return fmt.Sprintf("exit status %d", e.code)
+	}
+	return e.err.Error()
+}
+
+// usageErrorf reports a wrong command line.
+func usageErrorf(format string, args ...any) error {
+	return &exitError{code: exitUsage, err: fmt.Errorf(format, args...)}
+}
+
+// report prints a command's error and returns its exit code.
+func (e *env) report(cmd *cobra.Command, err error) int {
+	exit, ok := errors.AsType[*exitError](err)
+	if !ok {
+		exit = &exitError{code: exitUsage, err: err}
+	}
+	if exit.err != nil {
+		e.say("askhook: %s", strings.TrimSpace(explain(err)))
+	}
+	if exit.code == exitUsage {
+		e.say("Usage: %s\nRun `%s --help` for more.", cmd.UseLine(), cmd.CommandPath())
+	}
+	return exit.code
+}
+
+// explain words an error for a person, adding the next step where the service
+// refused or could not be reached.
+func explain(err error) string {
+	if problem, ok := errors.AsType[*openapi.Problem](err); ok && problem.Status == http.StatusUnauthorized {
+		return err.Error() + "\nCheck ASKHOOK_TOKEN if it is set, or run `askhook login` again if this is another machine's service."
+	}
+	request, ok := errors.AsType[*url.Error](err)
+	if !ok {
+		return err.Error()
+	}
+	if dial, ok := errors.AsType[*net.OpError](err); ok && dial.Op == "dial" {
+		if address, parseErr := url.Parse(request.URL); parseErr == nil {
+			return fmt.Sprintf("cannot reach the service at %s://%s (%v). Start it with `askhook up`, or check ASKHOOK_URL and `askhook login`",
+				address.Scheme, address.Host, dial.Err)
+		}
+	}
+	return err.Error()
+}

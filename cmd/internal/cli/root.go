@@ -1,0 +1,108 @@
+// Package cli holds the commands of askhook.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// Run runs one command line and returns its exit code.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	e := &env{stdin: stdin, stdout: stdout, stderr: stderr}
+	root := newRoot(e)
+	root.SetArgs(append([]string{}, args...)) // Given nil, cobra would read os.Args.
+	cmd, err := root.ExecuteContextC(ctx)
+	// An agent reads a hook's exit code as a verdict, so that one never fails.
+	if err == nil || (cmd.Name() == "hook" && cmd.Parent() == root) {
+		return 0
+	}
+	return e.report(cmd, err)
+}
+
+func newRoot(e *env) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "askhook",
+		Short: "Tells you that an AI agent is blocked, and carries your answer back",
+		Example: `  askhook up                                            # start the service and the tray
+  askhook ask "Which database?" -c Postgres -c SQLite   # ask, and wait for the answer
+  askhook setup                                         # connect the agents that you use`,
+		Version:       buildVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetIn(e.stdin)
+	root.SetOut(e.stdout)
+	root.SetErr(e.stderr)
+	root.SetVersionTemplate("askhook {{.Version}}\n")
+
+	addGroup(root, "Run") // up, serve, open
+
+	addGroup(root, "Ask and answer") // ask, questions, answer
+
+	addGroup(root, "Agents")//nolint:gocritic // One line for each command.
+	// chat and hooks
+
+	// mcp
+
+	// setup and hook
+
+	addGroup(root, "Webhooks") // endpoint, emit, deliveries, listen, trigger
+
+	addGroup(root, "Manage",
+		// doctor
+
+		// autostart
+
+		versionCommand(e),
+	)
+	root.SetHelpCommandGroupID("Manage")
+	root.SetCompletionCommandGroupID("Manage")
+	root.InitDefaultCompletionCmd()
+	separateFailures(root)
+	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
+}
+
+// separateFailures marks the errors that commands return, so that any other
+// error is cobra's own, which means wrong usage.
+func separateFailures(cmd *cobra.Command) {
+	if run := cmd.RunE; run != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			err := run(cmd, args)
+			if _, decided := errors.AsType[*exitError](err); err == nil || decided {
+				return err
+			}
+			return &exitError{code: exitFailure, err: err}
+		}
+	} else if cmd.Run == nil && cmd.HasParent() {
+		cmd.RunE = chooseSubcommand
+	}
+	for _, sub := range cmd.Commands() {
+		separateFailures(sub)
+	}
+}
+
+// chooseSubcommand runs for a command that only groups others. Cobra alone
+// would answer a misspelt one with its help and exit 0.
+func chooseSubcommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return cmd.Help()
+	}
+	var names []string
+	for _, sub := range cmd.Commands() {
+		names = append(names, sub.Name())
+	}
+	return fmt.Errorf("unknown command %q. Use one of: %s", args[0], strings.Join(names, ", "))
+}

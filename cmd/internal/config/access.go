@@ -1,0 +1,105 @@
+package config
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/askhook/askhook/openapi"
+)
+
+// ErrNoService means that no service is running from this home.
+var ErrNoService = errors.New("the askhook service is not running. Start it with `askhook up`, or use another machine's with `askhook login URL`")
+
+// A Service is the content of service.json. A crash leaves it behind.
+type Service struct {
+	URL string `json:"url"`
+	PID int    `json:"pid"`
+}
+
+// Service returns the service that runs from this home, or [ErrNoService].
+func (h Home) Service() (Service, error) {
+	var service Service
+	text, err := os.ReadFile(h.Path("service.json"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Service{}, err
+	}
+	if json.Unmarshal(text, &service) != nil || service.URL == "" {
+		return Service{}, ErrNoService
+	}
+	return service, nil
+}
+
+// Access is where a service is, and a token for it.
+type Access struct {
+	URL, Token string
+	// Local is true for the service that runs from this home.
+	Local bool
+}
+
+// Access finds the service and a token that can act in the role. The address
+// is the first of: the one given, ASKHOOK_URL, a login that has such a token,
+// and this home's own service, which is [ErrNoService] while it is stopped.
+// ASKHOOK_TOKEN outranks every saved token.
+func (h Home) Access(role openapi.Role, address string) (Access, error) {
+	address = strings.TrimRight(cmp.Or(address, Getenv("URL")), "/")
+	token := Getenv("TOKEN")
+	login, err := h.Login()
+	if err != nil && (address == "" || token == "") {
+		return Access{}, err
+	}
+	if (address == "" || address == login.URL) && login.token(role) != "" {
+		return Access{URL: login.URL, Token: cmp.Or(token, login.token(role))}, nil
+	}
+
+	service, err := h.Service()
+	switch {
+	case address != "":
+	case err == nil:
+		address = service.URL
+	case login.URL != "" && token != "":
+		address = login.URL
+	case login.URL != "":
+		return Access{}, fmt.Errorf("the login to %s has no %s token. Run `askhook login %[1]s` with one, or set ASKHOOK_TOKEN", login.URL, role)
+	case token != "":
+		address = "http://" + Defaults().Listen
+	default:
+		return Access{}, err
+	}
+	access := Access{URL: address, Token: token, Local: address == service.URL}
+	if token != "" {
+		return access, nil
+	}
+	if !access.Local && !isLoopback(address) { // This home's tokens stay on this machine.
+		return Access{}, fmt.Errorf("there is no %s token for %s. Set ASKHOOK_TOKEN, or run `askhook login %[2]s`", role, address)
+	}
+	access.Token, err = h.token(role)
+	return access, err
+}
+
+// Getenv returns the variable ASKHOOK_name, trimmed.
+func Getenv(name string) string { return strings.TrimSpace(os.Getenv("ASKHOOK_" + name)) }
+
+// token reads this home's token file for the role.
+func (h Home) token(role openapi.Role) (string, error) {
+	file := h.Path("token")
+	if role == openapi.RoleAgent {
+		file = h.Path("agent-token")
+	}
+	text, err := readTextFile(file)
+	if err != nil {
+		return "", fmt.Errorf("read the token: %w. Set ASKHOOK_TOKEN, or restart the service to make the file", err)
+	}
+	return strings.TrimSpace(string(text)), nil
+}
+
+func isLoopback(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
+}

@@ -1,0 +1,64 @@
+package config
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/askhook/askhook/openapi"
+)
+
+// A Login is another machine's service, as `askhook login` saved it.
+type Login struct {
+	URL    string                  `json:"url"`
+	Tokens map[openapi.Role]string `json:"tokens"`
+}
+
+// LoginFile returns the path of the saved login.
+func (h Home) LoginFile() string { return h.Path("login.json") }
+
+// Login returns the saved login. With none, its URL is empty.
+func (h Home) Login() (Login, error) {
+	var login Login
+	text, err := readTextFile(h.LoginFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		return login, nil
+	}
+	if err == nil {
+		err = json.Unmarshal(text, &login)
+	}
+	if err != nil {
+		return Login{}, fmt.Errorf("read %s: %w. Run `askhook login` again, or `askhook login --remove`", h.LoginFile(), err)
+	}
+	return login, nil
+}
+
+// SaveLogin replaces the saved login.
+func (h Home) SaveLogin(login Login) error {
+	text, err := json.MarshalIndent(login, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := h.Make(); err != nil {
+		return err
+	}
+	return replaceFile(h.LoginFile(), append(text, '\n'), 0o600)
+}
+
+// RemoveLogin forgets the saved login, if there is one.
+func (h Home) RemoveLogin() error {
+	if err := os.Remove(h.LoginFile()); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// token returns a saved token that can act in the role, or "".
+func (l Login) token(role openapi.Role) string {
+	if token := l.Tokens[role]; token != "" {
+		return token
+	}
+	return l.Tokens[openapi.RoleAdmin]
+}

@@ -1,0 +1,125 @@
+package config
+
+import (
+	"net/netip"
+	"time"
+)
+
+// Version is the _config_version that this release writes.
+const Version = 31
+
+// Settings is config.yaml with the defaults filled in. File paths are absolute.
+type Settings struct {
+	Version    int                  `yaml:"_config_version"`
+	Listen     string               `yaml:"listen" validate:"listen"`
+	PublicURL  string               `yaml:"public_url" validate:"omitempty,http_url"`
+	Database   string               `yaml:"database" validate:"omitempty,database"`
+	TLS        TLS                  `yaml:"tls"`
+	Retention  time.Duration        `yaml:"retention" validate:"gt=0"`
+	Delivery   Delivery             `yaml:"delivery"`
+	Companion  Companion            `yaml:"companion"`
+	Model      Model                `yaml:"model"`
+	Agent      Agent                `yaml:"agent"`
+	Gateway    Gateway              `yaml:"gateway"`
+	Hooks      Hooks                `yaml:"hooks" validate:"dive,dive"`
+	MCPServers map[string]MCPServer `yaml:"mcp_servers" validate:"dive"`
+	Plugins    Plugins              `yaml:"plugins"`
+}
+
+// TLS names the PEM files that the service presents. Both are set, or neither.
+type TLS struct {
+	Cert string `yaml:"cert" validate:"required_with=Key"`
+	Key  string `yaml:"key" validate:"required_with=Cert"`
+}
+
+// Delivery holds the address guard's exceptions.
+type Delivery struct {
+	AllowNetworks []netip.Prefix `yaml:"allow_networks"`
+}
+
+// Companion holds the tray's settings. Zero switches either one off.
+type Companion struct {
+	RemindAfter        time.Duration `yaml:"remind_after"`
+	NotifyTurnEndAfter time.Duration `yaml:"notify_turn_end_after"`
+}
+
+// Model names the built-in agent's model. APIKeyEnv is the name of a variable.
+type Model struct {
+	BaseURL   string `yaml:"base_url" validate:"omitempty,http_url"`
+	Name      string `yaml:"name"`
+	APIKeyEnv string `yaml:"api_key_env" validate:"variable"`
+}
+
+// Agent holds the rules for finishing a turn and for running commands.
+type Agent struct {
+	// VerifyOnStop is the file's value alone. ASKHOOK_VERIFY_ON_STOP outranks
+	// it, which is for the verify package to weigh.
+	VerifyOnStop    VerifyMode `yaml:"verify_on_stop"`
+	VerifyGuidance  bool       `yaml:"verify_guidance"`
+	MaxVerifyNudges int        `yaml:"max_verify_nudges" validate:"min=0"`
+	VerifyCommands  []string   `yaml:"verify_commands" validate:"dive,notblank"`
+	AllowCommands   []string   `yaml:"allow_commands" validate:"dive,notblank"`
+}
+
+// A VerifyMode is exactly one of the three constants, however the file spelt it.
+type VerifyMode string
+
+// The values of agent.verify_on_stop.
+const (
+	VerifyOff  VerifyMode = "false"
+	VerifyOn   VerifyMode = "true"
+	VerifyAuto VerifyMode = "auto"
+)
+
+// Gateway puts the built-in agent behind HTTP. It is off without a Workspace.
+type Gateway struct {
+	Workspace  string `yaml:"workspace"`
+	BusyPolicy string `yaml:"busy_policy" validate:"oneof=queue reject"`
+}
+
+// Hooks lists the shell hooks of each event type.
+type Hooks map[string][]Hook
+
+// A Hook is one shell hook. Command is as written: not split, and with its ~.
+// Timeout is zero when it is not set, and otherwise at most ten minutes.
+type Hook struct {
+	Command string        `yaml:"command" validate:"notblank"`
+	Timeout time.Duration `yaml:"timeout"`
+}
+
+// An MCPServer has exactly one of Command and URL. An empty Trust is "full".
+type MCPServer struct {
+	Command string            `yaml:"command" validate:"required_without=URL,excluded_with=URL"`
+	Args    []string          `yaml:"args"`
+	Env     map[string]string `yaml:"env"`
+	URL     string            `yaml:"url" validate:"omitempty,http_url"`
+	Headers map[string]string `yaml:"headers"`
+	Trust   string            `yaml:"trust" validate:"omitempty,oneof=full untrusted"`
+}
+
+// Plugins holds each plugin's settings by its id.
+type Plugins struct {
+	Entries map[string]Plugin `yaml:"entries" validate:"dive"`
+}
+
+// A Plugin is one entry of plugins.entries.
+type Plugin struct {
+	// MCPAllowlist is for display. A call is checked with [Home.MCPAllowlist].
+	MCPAllowlist allowlist `yaml:"mcp_allowlist"`
+	Hooks        Hooks     `yaml:"hooks" validate:"dive,dive"`
+}
+
+type allowlist []string
+
+// Defaults returns the settings that hold with no file.
+func Defaults() Settings {
+	return Settings{
+		Version:   Version,
+		Listen:    "127.0.0.1:7463",
+		Retention: 30 * 24 * time.Hour,
+		Companion: Companion{RemindAfter: 5 * time.Minute, NotifyTurnEndAfter: 30 * time.Second},
+		Model:     Model{APIKeyEnv: "OPENAI_API_KEY"},
+		Agent:     Agent{VerifyOnStop: VerifyOff, VerifyGuidance: true, MaxVerifyNudges: 3},
+		Gateway:   Gateway{BusyPolicy: "queue"},
+	}
+}
