@@ -1,0 +1,53 @@
+// Package icon holds the companion's pictures. The SVG files are the source,
+// and render.sh makes the rest from them.
+package icon
+
+import (
+	"embed"
+	"runtime"
+	"sync"
+)
+
+// A State is what the tray icon says at a glance.
+type State string
+
+// The states of the tray icon.
+const (
+	Idle    State = "idle"
+	Waiting State = "waiting"
+	Paused  State = "paused"
+	Down    State = "down"
+)
+
+//go:embed askhook.png
+var app []byte
+
+//go:embed linux windows darwin
+var files embed.FS
+
+// App returns the program's own icon, a PNG of 256 pixels.
+func App() []byte { return app }
+
+// Tray returns a state's icon in the format of this system: ICO on Windows, a
+// template PNG on macOS, and a PNG elsewhere. The bytes are never freed, since
+// getlantern/systray keeps a pointer to them.
+func Tray(state State) []byte { return trayIcons()[state] }
+
+var trayIcons = sync.OnceValue(func() map[State][]byte {
+	folder, extension := "linux/", ".png"
+	switch runtime.GOOS {
+	case "windows":
+		folder, extension = "windows/", ".ico"
+	case "darwin":
+		folder = "darwin/"
+	}
+	icons := map[State][]byte{}
+	for _, state := range []State{Idle, Waiting, Paused, Down} {
+		picture, err := files.ReadFile(folder + string(state) + extension)
+		if err != nil {
+			panic(err) // render.sh was not run for a new state.
+		}
+		icons[state] = picture
+	}
+	return icons
+})
