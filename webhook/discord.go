@@ -1,0 +1,56 @@
+package webhook
+
+import "strings"
+
+type discordMessage struct {
+	Content         string         `json:"content"` // for notifications
+	Embeds          []discordEmbed `json:"embeds,omitempty"`
+	AllowedMentions struct {
+		Parse []string `json:"parse"`
+	} `json:"allowed_mentions"`
+}
+
+type discordEmbed struct {
+	Description string `json:"description"`
+}
+
+// discordBody shares the 4,096 characters of one embed among the parts of the
+// message. The detail gets what the others leave.
+func discordBody(m message) ([]byte, error) {
+	const embedRoom, fence = 4096, "```"
+	var body discordMessage
+	body.AllowedMentions.Parse = []string{}
+	body.Content = "**" + limit{max: 500, escape: escapeDiscord}.fit(m.title) + "**"
+	if m.link != "" {
+		// The angle brackets keep Discord from fetching a preview.
+		body.Content += "\n[" + m.linkLabel() + "](<" + m.link + ">)"
+	}
+
+	options := limit{max: 1024, escape: escapeDiscord}.fit(m.options)
+	room := embedRoom - utf16Size(options) - len("\n"+fence+"\n\n"+fence+"\n")
+	text := limit{max: room - min(utf16Size(m.detail), room/2), escape: escapeDiscord}.fit(m.text)
+	if m.detail != "" {
+		detail := limit{max: room - utf16Size(text)}.fit(breakFences(m.detail))
+		text += "\n" + fence + "\n" + detail + "\n" + fence
+	}
+	if description := strings.TrimSpace(text + "\n" + options); description != "" {
+		body.Embeds = []discordEmbed{{description}}
+	}
+	return marshal(body)
+}
+
+// escapeDiscord disarms Markdown, mentions and masked links.
+func escapeDiscord(character string) string {
+	if strings.Contains("\\*_~`|<>[]#-@:", character) {
+		return `\` + character
+	}
+	return character
+}
+
+// breakFences keeps text inside its code block, where a backslash escapes nothing.
+func breakFences(text string) string {
+	if !strings.Contains(text, "```") {
+		return text
+	}
+	return strings.ReplaceAll(text, "`", "`\u200B")
+}
