@@ -37,6 +37,7 @@ linters:
           allow:
             - github.com/askhook/askhook/openapi
             - github.com/askhook/askhook/agent/hooks
+            - github.com/askhook/askhook/agent/internal/proctree
           deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
         clarify:
           list-mode: lax

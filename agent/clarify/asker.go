@@ -1,0 +1,190 @@
+// Package clarify asks a person a question, or for an approval, and waits for
+// the answer. The terminal and the askhook service are both live, and the
+// service is the referee. Start with [Asker.Ask].
+package clarify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/oklog/ulid/v2"
+
+	"github.com/askhook/askhook/agent/hooks"
+	"github.com/askhook/askhook/openapi"
+)
+
+const defaultServiceTimeout = 10 * time.Second
+
+// ErrNobody means that a question was not asked, because there is no terminal
+// and no service took it.
+var ErrNobody = errors.New("nobody to ask")
+
+// An Asker asks questions. It needs a Service, a Terminal or both. It is safe
+// for concurrent use, and shows the terminal one question at a time.
+type Asker struct {
+	// Service needs the agent role.
+	Service *openapi.ClientWithResponses
+	// ServiceTimeout is how long the service has to acknowledge a question or a
+	// withdrawal. It is ten seconds when zero.
+	ServiceTimeout time.Duration
+	Terminal       Terminal
+	// Hooks hear of each question once it is asked, and once it is settled.
+	Hooks  *hooks.Registry
+	Logger *slog.Logger
+
+	mu       sync.Mutex
+	lastTurn chan struct{} // closes when the terminal is free
+}
+
+// Ask asks one question and waits until it is settled, riding out restarts of
+// the service. If ctx ends first, the question is withdrawn, and its result
+// comes with ctx's error. A malformed question is an error and fires no hook.
+func (a *Asker) Ask(ctx context.Context, request openapi.NewQuestion) (Result, error) {
+	results, err := a.AskAll(ctx, []openapi.NewQuestion{request})
+	if len(results) == 0 {
+		return Result{}, err
+	}
+	return results[0], err
+}
+
+// AskAll is [Asker.Ask] for questions that belong together. It returns when all
+// are settled. Once one ends with no answer, the others are withdrawn, since the
+// agent cannot go on without it.
+func (a *Asker) AskAll(ctx context.Context, requests []openapi.NewQuestion) ([]Result, error) {
+	group, err := a.PostAll(ctx, requests)
+	if err != nil {
+		return nil, err
+	}
+	waiting, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+
+	results, failures := make([]Result, len(group)), make([]error, len(group))
+	var waiters sync.WaitGroup
+	for i, p := range group {
+		turn := a.nextTurn()
+		waiters.Go(func() {
+			result, err := p.wait(waiting, turn)
+			if err != nil && waiting.Err() == nil {
+				failures[i] = err
+			}
+			if result.Status != openapi.QuestionAnswered {
+				giveUp()
+			}
+			if err != nil {
+				result = p.Withdraw(ctx, openapi.ReasonInterrupted)
+			}
+			results[i] = result
+		})
+	}
+	waiters.Wait()
+	return results, cmp.Or(ctx.Err(), cmp.Or(failures...))
+}
+
+// Post is the first half of [Asker.Ask]: it asks and fires the hooks, but does
+// not wait.
+func (a *Asker) Post(ctx context.Context, request openapi.NewQuestion) (*Pending, error) {
+	group, err := a.PostAll(ctx, []openapi.NewQuestion{request})
+	if err != nil {
+		return nil, err
+	}
+	return group[0], nil
+}
+
+// PostAll is the first half of [Asker.AskAll]. Several questions with no group
+// are given one. After an error none of them is left pending.
+func (a *Asker) PostAll(ctx context.Context, requests []openapi.NewQuestion) ([]*Pending, error) {
+	group, name := make([]*Pending, len(requests)), "grp_"+ulid.Make().String()
+	for i, request := range requests {
+		if len(requests) > 1 {
+			request.Group = cmp.Or(request.Group, name)
+		}
+		question, err := normalise(request, time.Now())
+		if err != nil {
+			return nil, err
+		}
+		group[i] = &Pending{asker: a, question: question}
+	}
+	for i, p := range group {
+		if err := a.offer(ctx, p); err != nil {
+			for _, asked := range group[:i] {
+				asked.cancel(ctx, openapi.ReasonInterrupted)
+			}
+			return nil, err
+		}
+	}
+	var observers sync.WaitGroup
+	for _, p := range group {
+		observers.Go(func() { a.Hooks.Observe(ctx, eventFor(p.question)) })
+	}
+	observers.Wait()
+	return group, nil
+}
+
+// Resume returns a question that was posted earlier, by any process, so that
+// it can be waited for or withdrawn.
+func (a *Asker) Resume(ctx context.Context, id string) (*Pending, error) {
+	if a.Service == nil {
+		return nil, fmt.Errorf("%w: there is no service", ErrNobody)
+	}
+	p := &Pending{asker: a, question: openapi.Question{ID: id}, stored: true}
+	if err := a.insist(ctx, func(ctx context.Context) error { return p.fetch(ctx, 0) }); err != nil {
+		return nil, fmt.Errorf("find question %s: %w", id, err)
+	}
+	return p, nil
+}
+
+// offer gives the service a question. With a terminal, only a question that the
+// service finds malformed is an error.
+func (a *Asker) offer(ctx context.Context, p *Pending) error {
+	if a.Service == nil {
+		if a.Terminal == nil {
+			return fmt.Errorf("%w: there is no terminal and no service. Start one with `askhook up`", ErrNobody)
+		}
+		return nil
+	}
+	// Not cut short by ctx: the question might be stored, with no id to withdraw it by.
+	err := a.insist(context.WithoutCancel(ctx), p.post)
+	switch {
+	case err == nil || malformed(err):
+		return err
+	case a.Terminal != nil:
+		a.logger().Warn("the service did not take the question, so only the terminal shows it", "error", err)
+		return nil
+	case transient(err):
+		return fmt.Errorf("%w: there is no terminal, and the service is not answering (%w). Start it with `askhook up`", ErrNobody, err)
+	}
+	return fmt.Errorf("%w: there is no terminal, and the service refused: %w", ErrNobody, err)
+}
+
+func (a *Asker) logger() *slog.Logger { return cmp.Or(a.Logger, slog.Default()) }
+
+// A turn is a place in the queue for the terminal.
+type turn struct {
+	ready <-chan struct{}
+	done  chan struct{}
+}
+
+func (a *Asker) nextTurn() turn {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.lastTurn == nil {
+		a.lastTurn = make(chan struct{})
+		close(a.lastTurn)
+	}
+	t := turn{ready: a.lastTurn, done: make(chan struct{})}
+	a.lastTurn = t.done
+	return t
+}
+
+// pass hands the terminal on, as soon as those ahead have had it.
+func (t turn) pass() {
+	go func() {
+		<-t.ready
+		close(t.done)
+	}()
+}

@@ -1,0 +1,94 @@
+package clarify
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/oklog/ulid/v2"
+
+	"github.com/askhook/askhook/agent/hooks"
+	"github.com/askhook/askhook/openapi"
+)
+
+const defaultTimeoutSeconds = 86400
+
+// From returns the request with its context fields set to origin's.
+func From(origin hooks.Origin, request openapi.NewQuestion) openapi.NewQuestion {
+	request.SessionID, request.Agent, request.Model = origin.SessionID, origin.Agent, origin.Model
+	request.Platform, request.Cwd, request.Host = origin.Platform, origin.Cwd, origin.Host
+	return request
+}
+
+// normalise returns the question as the service would store it, under an id of
+// its own, for use while there is no service.
+func normalise(request openapi.NewQuestion, now time.Time) (openapi.Question, error) {
+	q := openapi.Question{
+		ID: "qst_" + ulid.Make().String(), Status: openapi.QuestionPending, CreatedAt: now.UTC(),
+		Kind: cmp.Or(request.Kind, openapi.KindQuestion), Question: strings.TrimSpace(request.Question),
+		TerminalOnly: request.TerminalOnly, Detail: request.Detail,
+		Group: request.Group, Ref: request.Ref, Metadata: request.Metadata,
+		TimeoutSeconds: defaultTimeoutSeconds, LeaseSeconds: request.LeaseSeconds,
+		SessionID: request.SessionID, Agent: request.Agent, Model: request.Model,
+		Platform: request.Platform, Cwd: request.Cwd, Host: request.Host,
+	}
+	if q.Question == "" {
+		return q, errors.New("the question is blank: say what you want to ask")
+	}
+	var err error
+	if q.Choices, q.Descriptions, err = Choices(request.Choices); err != nil {
+		return q, err
+	}
+	q.MultiSelect = request.MultiSelect && q.Choices != nil
+	if q.Kind == openapi.KindApproval {
+		q.Choices, q.Descriptions, q.MultiSelect = []string{openapi.Allow, openapi.Deny}, []string{"", ""}, false
+	}
+	if request.TimeoutSeconds != nil {
+		q.TimeoutSeconds = *request.TimeoutSeconds
+	}
+	if q.TimeoutSeconds > 0 {
+		q.ExpiresAt = new(q.CreatedAt.Add(time.Duration(q.TimeoutSeconds) * time.Second))
+	}
+	return q, nil
+}
+
+// requestFor returns the request that asks q for as long as it has left.
+func requestFor(q openapi.Question, now time.Time) openapi.NewQuestion {
+	request := openapi.NewQuestion{
+		Question: q.Question, MultiSelect: q.MultiSelect, TerminalOnly: q.TerminalOnly, Detail: q.Detail,
+		Group: q.Group, Ref: q.Ref, Metadata: q.Metadata,
+		TimeoutSeconds: new(q.TimeoutSeconds), LeaseSeconds: q.LeaseSeconds,
+	}
+	if q.Kind == openapi.KindQuestion {
+		request.Choices = encodeChoices(q.Choices, q.Descriptions)
+	} else {
+		request.Kind = q.Kind
+	}
+	if q.ExpiresAt != nil {
+		request.TimeoutSeconds = new(max(1, int(q.ExpiresAt.Sub(now).Round(time.Second).Seconds())))
+	}
+	return From(originOf(q), request)
+}
+
+func originOf(q openapi.Question) hooks.Origin {
+	return hooks.Origin{SessionID: q.SessionID, Agent: q.Agent, Model: q.Model, Platform: q.Platform, Cwd: q.Cwd, Host: q.Host}
+}
+
+// eventFor returns the event that tells local hooks of q as it now stands.
+func eventFor(q openapi.Question) hooks.Event {
+	asked := hooks.Clarify{
+		Origin: originOf(q), ID: q.ID, Question: q.Question, Choices: q.Choices, Descriptions: q.Descriptions,
+		MultiSelect: q.MultiSelect, TerminalOnly: q.TerminalOnly, Detail: q.Detail, Group: q.Group,
+	}
+	resolved := hooks.ClarifyResolved{Clarify: asked, Status: q.Status, CancelReason: q.CancelReason, Answer: q.Answer}
+	switch pending, approval := q.Status == openapi.QuestionPending, q.Kind == openapi.KindApproval; {
+	case pending && approval:
+		return hooks.Approval(asked)
+	case pending:
+		return asked
+	case approval:
+		return hooks.ApprovalResolved(resolved)
+	}
+	return resolved
+}

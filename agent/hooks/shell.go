@@ -1,0 +1,142 @@
+package hooks
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/askhook/askhook/agent/internal/proctree"
+	"github.com/askhook/askhook/openapi"
+)
+
+const (
+	maxStdout = 1 << 20
+	maxStderr = 1 << 10
+)
+
+// A ShellHook is a program that gets an event as JSON on its standard input.
+// Its standard output is one JSON object, or nothing.
+type ShellHook struct {
+	// Event is one of [Types].
+	Event string
+	// Command is split into words, with quotes and ~ as in a shell, and is run
+	// with no shell in the event's directory.
+	Command string
+	// Timeout ends the program and its children. It is a minute when zero, and
+	// ten minutes at most.
+	Timeout time.Duration
+	// Plugin is the entry of the settings that it belongs to, if any.
+	Plugin string
+}
+
+func (s ShellHook) hook(detach []string, log *slog.Logger) (hook, error) {
+	if !slices.Contains(Types(), s.Event) {
+		return hook{}, fmt.Errorf("no such event: use one of %s", strings.Join(Types(), ", "))
+	}
+	home, _ := os.UserHomeDir()
+	words, err := splitWords(s.Command, home, runtime.GOOS)
+	if err != nil {
+		return hook{}, err
+	}
+	timeout := min(s.Timeout, maxTimeout)
+	if timeout <= 0 {
+		timeout = defaultTimeout
+	}
+	name := "shell " + s.Command
+	if s.Plugin != "" {
+		name += " (plugin " + s.Plugin + ")"
+	}
+	run := func(ctx context.Context, fired firing) (Directive, error) {
+		j := job{Event: fired.event, Name: name, Words: words, Dir: fired.origin.Cwd, Timeout: timeout, Input: shellInput(fired)}
+		if fired.event == openapi.TypePreVerify {
+			reply, err := j.run(ctx)
+			return reply.directive(), err
+		}
+		seen := j.observe(ctx, detach)
+		return Directive{}, seen.handle(j, log)
+	}
+	return hook{event: s.Event, name: name, run: run}, nil
+}
+
+// shellInput gives an event the shape that Hermes's shell hooks read.
+func shellInput(fired firing) []byte {
+	var extra map[string]json.RawMessage
+	_ = json.Unmarshal(fired.data, &extra) // fire encoded it
+	delete(extra, "session_id")
+	delete(extra, "cwd")
+	cwd := fired.origin.Cwd
+	if cwd == "" {
+		cwd, _ = os.Getwd()
+	}
+	return encode(struct {
+		Event     string                     `json:"hook_event_name"`
+		ToolName  json.RawMessage            `json:"tool_name"`
+		ToolInput json.RawMessage            `json:"tool_input"`
+		SessionID string                     `json:"session_id"`
+		Cwd       string                     `json:"cwd"`
+		Extra     map[string]json.RawMessage `json:"extra"`
+	}{Event: fired.event, SessionID: fired.origin.SessionID, Cwd: cwd, Extra: extra})
+}
+
+// A job is one run of a shell hook.
+type job struct {
+	Event   string
+	Name    string
+	Words   []string
+	Dir     string
+	Timeout time.Duration
+	Input   []byte
+}
+
+// run returns what the program printed, unless it was killed. So a script can
+// both print a directive and exit 1, as a wrapper of a linter tends to.
+func (j job) run(ctx context.Context) (replyFields, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, j.Timeout, timedOut(j.Timeout))
+	defer cancel()
+
+	stdout, stderr := &headWriter{limit: maxStdout}, &headWriter{limit: maxStderr}
+	cmd := proctree.Command(ctx, j.Words[0], j.Words[1:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(j.Input), stdout, stderr
+	if info, err := os.Stat(j.Dir); err == nil && info.IsDir() {
+		cmd.Dir = j.Dir
+	}
+	err := cmd.Run()
+	switch {
+	case err == nil || errors.Is(err, exec.ErrWaitDelay):
+		reply, err := parseReply(stdout.head)
+		if err != nil {
+			return nil, errors.New("its output is not one JSON object: print messages to standard error")
+		}
+		return reply, nil
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	}
+	if complaint := bytes.TrimSpace(stderr.head); len(complaint) > 0 {
+		err = fmt.Errorf("%w: %s", err, openapi.Visible(string(complaint)))
+	}
+	if cmd.ProcessState == nil || !cmd.ProcessState.Exited() {
+		return nil, err
+	}
+	reply, _ := parseReply(stdout.head)
+	return reply, err
+}
+
+// A headWriter keeps the start of what it is given and drops the rest.
+type headWriter struct {
+	limit int
+	head  []byte
+}
+
+func (w *headWriter) Write(p []byte) (int, error) {
+	w.head = append(w.head, p[:min(len(p), w.limit-len(w.head))]...)
+	return len(p), nil
+}

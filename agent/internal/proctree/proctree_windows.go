@@ -1,0 +1,24 @@
+package proctree
+
+import (
+	"os"
+	"os/exec"
+	"strconv"
+	"syscall"
+)
+
+const createNoWindow = 0x08000000
+
+// Detach makes cmd outlive this process, its terminal and its Ctrl-C.
+func Detach(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP | createNoWindow}
+}
+
+func kill(leader *os.Process) error {
+	taskkill := exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(leader.Pid))
+	Detach(taskkill)
+	if taskkill.Run() != nil {
+		return leader.Kill()
+	}
+	return nil
+}
