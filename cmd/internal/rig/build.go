@@ -1,0 +1,88 @@
+package rig
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/gofrs/flock"
+)
+
+var (
+	// toolEnv is taken before any test can move HOME, and Go's caches with it.
+	toolEnv = os.Environ()
+	builds  sync.Map // of func() (string, error), by package and tags
+)
+
+// Root returns the path of the checkout.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..", "..")
+}
+
+// Askhook returns the path of the askhook program, built from this checkout.
+func Askhook(t testing.TB) string {
+	t.Helper()
+	return Build(t, "cmd/askhook")
+}
+
+// Build returns the path of a program of this checkout, such as
+// "cmd/askhook-tray", built with the given tags. Test packages share the
+// result, which is linked again only when its source has changed.
+func Build(t testing.TB, pkg string, tags ...string) string {
+	t.Helper()
+	once, _ := builds.LoadOrStore(fmt.Sprint(pkg, tags), sync.OnceValues(func() (string, error) { return build(pkg, tags) }))
+	return Must(once.(func() (string, error))())(t)
+}
+
+func build(pkg string, tags []string) (string, error) {
+	if err := watchSource(); err != nil {
+		return "", err
+	}
+	dir := filepath.Join(Root(), "bin", "test", strings.Join(tags, "-"))
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return "", err
+	}
+	program := filepath.Join(dir, filepath.Base(pkg))
+	if runtime.GOOS == "windows" {
+		program += ".exe"
+	}
+	lock := flock.New(program + ".lock")
+	if err := lock.Lock(); err != nil {
+		return "", err
+	}
+	defer lock.Close()
+
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-tags", strings.Join(tags, ","), "-o", program, "./"+pkg)
+	cmd.Dir, cmd.Env = Root(), toolEnv
+	if pkg == "cmd/askhook" {
+		cmd.Env = append([]string{"CGO_ENABLED=0"}, toolEnv...) // as it is released
+	}
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("build %s: %w\n%s", pkg, err, output)
+	}
+	return program, nil
+}
+
+// watchSource looks at every source file. The go command keeps a test's result
+// until a file that the test looked at changes, and cannot know what goes into
+// a program that the test builds.
+var watchSource = sync.OnceValue(func() error {
+	return filepath.WalkDir(Root(), func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || path == Root():
+			return err
+		case !entry.IsDir():
+			_, _ = os.Stat(path)
+		case entry.Name()[0] == '.' || entry.Name() == "bin" || entry.Name() == "dist" || entry.Name() == "node_modules":
+			return filepath.SkipDir
+		}
+		return nil
+	})
+})
