@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/askhook/askhook/agent/bridge/setup"
+	"github.com/askhook/askhook/cmd/internal/config"
+)
+
+var outsideAgents = []string{"claude", "codex", "gemini", "hermes"}
+
+type setupOptions struct{ remove, dryRun bool }
+
+func setupCommand(e *env) *cobra.Command {
+	var options setupOptions
+	cmd := &cobra.Command{
+		Use:   "setup [AGENT]...",
+		Short: "Connect Claude Code, Codex, Gemini CLI or Hermes",
+		Long: `Adds askhook's hooks and its MCP server to an agent's settings. AGENT is claude,
+codex, gemini or hermes. With no name, it connects the agents that it finds.
+
+It changes only its own entries, and keeps a backup beside each file.`,
+		Example: `  askhook setup
+  askhook setup claude --dry-run
+  askhook setup --remove`,
+		ValidArgs: outsideAgents,
+		RunE:      func(_ *cobra.Command, names []string) error { return e.setUp(names, options) },
+	}
+	cmd.Flags().BoolVar(&options.remove, "remove", false, "take askhook's entries out again")
+	cmd.Flags().BoolVar(&options.dryRun, "dry-run", false, "show the changes and make none")
+	return cmd
+}
+
+func (e *env) setUp(names []string, options setupOptions) error {
+	for _, name := range names {
+		if !slices.Contains(outsideAgents, name) {
+			return usageErrorf("unknown agent %q. Use one of: %s", name, strings.Join(outsideAgents, ", "))
+		}
+	}
+	agents, err := setup.Agents()
+	if err != nil {
+		return err
+	}
+	agents = slices.DeleteFunc(agents, func(a setup.Agent) bool {
+		return !slices.Contains(names, a.Name) && (len(names) > 0 || !a.Found())
+	})
+	if len(agents) == 0 {
+		e.say("Found none of %s. To set one up anyway, name it: askhook setup claude", strings.Join(outsideAgents, ", "))
+		return nil
+	}
+	program, err := thisProgram()
+	if err != nil {
+		return err
+	}
+
+	var failures []error
+	for _, agent := range agents {
+		if err := e.setUpAgent(agent, program, options); err != nil {
+			failures = append(failures, fmt.Errorf("%w. Put that right, then run this command again", err))
+		}
+	}
+	switch {
+	case options.dryRun:
+		e.say("This was a dry run: nothing was changed.")
+	case options.remove || len(failures) == len(agents):
+	case program.Home != "":
+		e.say("ASKHOOK_HOME is set here. Start your agents with the same value, then check with `askhook doctor`.")
+	default:
+		e.say("Keep `askhook up` running, and check it all with `askhook doctor`.")
+	}
+	return errors.Join(failures...)
+}
+
+func (e *env) setUpAgent(agent setup.Agent, program setup.Program, options setupOptions) error {
+	plan, unchanged := agent.Add, "is already connected"
+	if options.remove {
+		plan, unchanged = agent.Remove, "has nothing of askhook's"
+	}
+	changes, err := plan(program)
+	if err != nil {
+		return fmt.Errorf("%s's settings were left as they are. %w", agent.Title, err)
+	}
+	if len(changes) == 0 {
+		fmt.Fprintf(e.stdout, "%s %s.\n\n", agent.Title, unchanged)
+		return nil
+	}
+	fmt.Fprintln(e.stdout, agent.Title)
+	for _, change := range changes {
+		heading := change.File
+		if !options.dryRun {
+			if err := change.Apply(); err != nil {
+				return err
+			}
+			if change.Backup != "" {
+				heading += " (backup: " + filepath.Base(change.Backup) + ")"
+			}
+		}
+		fmt.Fprintf(e.stdout, "  %s\n    %s\n", heading, strings.Join(change.Lines, "\n    "))
+	}
+	if !options.remove {
+		fmt.Fprintf(e.stdout, "  Left to do: %s\n", agent.NextStep)
+	}
+	fmt.Fprintln(e.stdout)
+	return nil
+}
+
+// thisProgram describes the running askhook. It prefers the name by which it
+// is run to the file behind that, which may move with each upgrade.
+func thisProgram() (setup.Program, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return setup.Program{}, fmt.Errorf("find askhook's own path: %w", err)
+	}
+	running, _ := os.Stat(path)
+	for _, name := range []string{"askhook", os.Args[0]} {
+		found, _ := exec.LookPath(name)
+		if info, err := os.Stat(found); err == nil && os.SameFile(info, running) {
+			if found, err = filepath.Abs(found); err == nil {
+				path = found
+				break
+			}
+		}
+	}
+	program := setup.Program{Path: path}
+	home, err := config.FindHome()
+	if user, _ := os.UserHomeDir(); string(home) != filepath.Join(user, ".askhook") {
+		program.Home = string(home)
+	}
+	return program, err
+}
