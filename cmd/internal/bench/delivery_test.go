@@ -1,0 +1,78 @@
+//go:build bench
+
+package bench
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/askhook/askhook/cmd/internal/rig"
+	"github.com/askhook/askhook/openapi"
+)
+
+func TestThroughput(t *testing.T) {
+	compareRates(t, scaled(40_000), 25, rig.Serve(t))
+}
+
+func TestLatency(t *testing.T) {
+	compareLatencies(t, 10, rig.Serve(t))
+}
+
+func TestPostgres(t *testing.T) {
+	postgres := rig.StartPostgres(t)
+	for i, name := range []string{"OneNode", "TwoNodes"} {
+		t.Run(name, func(t *testing.T) {
+			t.Run("Throughput", func(t *testing.T) { compareRates(t, scaled(15_000), 8, cluster(t, postgres, i+1)...) })
+			t.Run("Latency", func(t *testing.T) { compareLatencies(t, 30, cluster(t, postgres, i+1)...) })
+		})
+	}
+}
+
+// cluster starts nodes on a new database.
+func cluster(t *testing.T, postgres *rig.Postgres, size int) []*rig.Service {
+	database := postgres.NewDatabase()
+	nodes := []*rig.Service{rig.Serve(t, "--database", database)}
+	for len(nodes) < size {
+		home := rig.NewHome(t)
+		home.Write("token", nodes[0].AdminToken)
+		home.Write("agent-token", nodes[0].AgentToken)
+		nodes = append(nodes, home.Serve("--database", database))
+	}
+	return nodes
+}
+
+func compareRates(t *testing.T, count int, targetPercent float64, nodes ...*rig.Service) {
+	sink := newSink(t)
+	sink.subscribe(nodes[0])
+	rates := sink.rates(t, count, sink.direct(), through(nodes...))
+	note(t, "direct, 64 publishers", rates[0], "/s")
+	note(t, "delivered, 64 publishers", rates[1], "/s")
+	atLeast(t, "delivered, of direct", 100*rates[1]/rates[0], targetPercent, "%")
+}
+
+func compareLatencies(t *testing.T, targetTimes float64, nodes ...*rig.Service) {
+	sink := newSink(t)
+	sink.subscribe(nodes[0])
+	direct := sink.medianLatency(t, sink.direct())
+	healthy := sink.medianLatency(t, through(nodes...))
+	note(t, "direct p50 at 50/s", direct, "ms")
+	note(t, "p50 at 50/s", healthy, "ms")
+	atMost(t, "p50, over direct", healthy/direct, targetTimes, "times")
+
+	hangEndpoints(t, nodes)
+	beside := sink.medianLatency(t, through(nodes...))
+	note(t, "p50 while three endpoints hang", beside, "ms")
+	atMost(t, "p50 while they hang, over its own", beside/healthy, 2, "times")
+}
+
+// hangEndpoints adds three endpoints that take every event and never reply,
+// and returns once each has a backlog and all the requests that it may have.
+func hangEndpoints(t *testing.T, nodes []*rig.Service) {
+	const endpoints, concurrency, backlog = 3, 32, 500
+	hanging := rig.NewReceiver(t, func(_ http.ResponseWriter, req *http.Request) { <-req.Context().Done() })
+	for range endpoints {
+		nodes[0].Subscribe(openapi.EndpointSettings{URL: hanging.URL, MaxConcurrency: new(concurrency)})
+	}
+	through(nodes...).publish(t, "bench.backlog", backlog, 0)
+	hanging.Await("bench.backlog", endpoints*concurrency)
+}
