@@ -27,10 +27,14 @@ test: ## Run the tests that need only Go
 e2e: ## Run the tests that need system packages (.ci/run lists them)
 	go test -tags e2e -count 1 -p 1 -timeout 40m ./cmd/internal/e2e/...
 
+.PHONY: bench
+bench: ## Measure against the targets; ONLY=Latency picks scenarios, SCALE=0.1 shortens them
+	go test -C cmd/internal/bench -tags 'bench e2e' -timeout 30m -run '$(ONLY)' -scale $(or $(SCALE),1)
+
 .PHONY: lint
 lint: ## Vet and lint all code, and check that generated code is current
-	go vet -tags 'e2e agents $(TRAY_TAGS)' ./...
-	$(TOOL) golangci-lint run --build-tags 'e2e,agents' ./...
+	go vet -tags 'e2e agents bench $(TRAY_TAGS)' ./...
+	$(TOOL) golangci-lint run --build-tags 'e2e,agents,bench' ./...
 	$(if $(TRAY_TAGS),$(TOOL) golangci-lint run --build-tags '$(TRAY_TAGS)' ./companion/... ./cmd/askhook-tray/...)
 	go mod tidy -diff
 	@before=$$(cat $(GENERATED) | cksum); $(MAKE) -s generate && [ "$$before" = "$$(cat $(GENERATED) | cksum)" ] || \
