@@ -1,9 +1,13 @@
 // Package web serves the pages that people use: the app, the page behind an
 // answer link, and the API reference.
+//
+// The app's pages hold no data. Their scripts, in assets/js, get it from the
+// API with the browser's cookie, so every rule of access is the API's.
 package web
 
 import (
 	"context"
+	"net/http"
 
 	"github.com/labstack/echo/v4"
 
@@ -19,4 +23,22 @@ type Site struct {
 }
 
 // Register adds the pages and their assets to e. None of them needs a token.
-func Register(e *echo.Echo, site Site) {}
+func Register(e *echo.Echo, site Site) {
+	routes := map[string]echo.HandlerFunc{
+		"/":               appPage("inbox", "Inbox").serve,
+		"/questions/:id":  appPage("question", "Question").serve,
+		"/history":        appPage("history", "History").serve,
+		"/history/events": appPage("events", "Events").serve,
+		"/endpoints":      appPage("endpoints", "Endpoints").serve,
+		"/deliveries":     appPage("deliveries", "Deliveries").serve,
+		"/tokens":         appPage("tokens", "Tokens").serve,
+		"/sign-in":        newPage("plain", "sign-in", "Sign in", strictPolicy).serve,
+		"/docs":           newPage("reference", "docs", "API reference", referencePolicy).serve,
+		"/answer/:link":   site.answerPage(),
+		"/assets/*":       serveAsset,
+		"/favicon.ico":    func(c echo.Context) error { return c.Redirect(http.StatusFound, "/assets/icon.svg") },
+	}
+	for path, handler := range routes {
+		e.Match([]string{http.MethodGet, http.MethodHead}, path, handler)
+	}
+}

@@ -1,0 +1,41 @@
+package web
+
+import (
+	"errors"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/askhook/askhook/openapi"
+)
+
+// A notice stands in for questions that cannot be shown.
+type notice struct{ Title, Advice string }
+
+// answerPage shows the questions of an answer link. It changes nothing, because
+// chat services fetch the links that they are sent. The HTML can be read as it
+// is, and the page's script adds the controls that POST an answer.
+func (s Site) answerPage() echo.HandlerFunc {
+	answer := newPage("plain", "answer", "An agent asks", strictPolicy)
+	return func(c echo.Context) error {
+		questions, err := s.Linked(c.Request().Context(), c.Param("link"))
+		if err == nil {
+			return view{page: answer, Questions: questions}.render(c, http.StatusOK)
+		}
+		status, why := explain(err)
+		return view{page: answer, Notice: &why}.render(c, status)
+	}
+}
+
+func explain(err error) (status int, why notice) {
+	if problem, ok := errors.AsType[*openapi.Problem](err); ok && problem.Status == http.StatusNotFound {
+		return http.StatusNotFound, notice{
+			Title:  "This link does not work",
+			Advice: "It was cut short, its question is gone, or its endpoint may no longer answer. A question that still waits is in the askhook inbox.",
+		}
+	}
+	return http.StatusServiceUnavailable, notice{
+		Title:  "The question cannot be read just now",
+		Advice: "askhook cannot reach its store. Reload this page in a moment.",
+	}
+}

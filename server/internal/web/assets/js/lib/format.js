@@ -1,0 +1,37 @@
+// Times, sizes and names as people read them.
+
+import { $$, h } from './dom.js';
+
+const units = [['day', 86400], ['hour', 3600], ['minute', 60], ['second', 1]];
+const relativeFormat = new Intl.RelativeTimeFormat('en', { style: 'short' });
+
+function relative(timestamp) {
+  const seconds = (new Date(timestamp) - Date.now()) / 1000;
+  if (seconds > -60 && seconds < 5) return 'just now';
+  const [unit, size] = units.find(([, length]) => Math.abs(seconds) >= length);
+  return relativeFormat.format(Math.trunc(seconds / size), unit);
+}
+
+export const exactTime = (timestamp) => timestamp
+  && new Date(timestamp).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
+
+/** A <time> such as "5 min. ago", which keeps itself current. */
+export const time = (timestamp) => timestamp && h('time', { datetime: timestamp, title: exactTime(timestamp) }, relative(timestamp));
+
+setInterval(() => $$('time').forEach((element) => { element.textContent = relative(element.dateTime); }), 10_000);
+
+export function duration(ms) {
+  if (ms >= 1000) return `${(ms / 1000).toFixed(1)} s`;
+  return `${ms.toFixed(ms < 10 ? 1 : 0)} ms`;
+}
+
+export const plural = (count, one, many = `${one}s`) => `${count.toLocaleString('en')} ${count === 1 ? one : many}`;
+
+/** A project is the last part of the agent's directory, on any system. */
+export const projectName = (cwd = '') => cwd.split(/[/\\]/).findLast(Boolean) ?? cwd;
+
+/** Cuts text between characters, and shows that it did. */
+export function shorten(text, length) {
+  const characters = [...text];
+  return characters.length > length ? `${characters.slice(0, length).join('')}…` : text;
+}

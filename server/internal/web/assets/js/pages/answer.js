@@ -1,0 +1,35 @@
+// The page behind an answer link. It swaps the server's plain card for a form.
+
+import { get } from '../lib/api.js';
+import { $, fill, whenChanged } from '../lib/dom.js';
+import { coalesce, whileVisible } from '../lib/refresh.js';
+import { linkDesk } from '../question/desk.js';
+import { questionForm } from '../question/form.js';
+import { listenForKeys } from '../question/keys.js';
+
+const link = location.pathname;
+const showTrouble = whenChanged((message) => fill($('#trouble'), message));
+let form;
+let over = false;
+
+const refresh = coalesce(async () => {
+  if (over) return;
+  try {
+    const { items } = await get(`${link}/questions`);
+    form ??= questionForm(items[0], linkDesk(link, refresh));
+    form.update(items);
+    $('#preview')?.replaceWith(form.element);
+    over = items.every(({ status }) => status !== 'pending');
+    showTrouble('');
+  } catch (problem) {
+    over = problem.status === 404;
+    showTrouble(problem.message);
+  }
+});
+
+// A dead link's page has no card. A live one cannot read the stream, so it looks again now and then.
+if ($('#preview')) {
+  refresh();
+  whileVisible(refresh, 3);
+  listenForKeys();
+}

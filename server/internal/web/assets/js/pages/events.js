@@ -1,0 +1,26 @@
+// Published events, newest first. Each unfolds to its payload.
+
+import { adminPage } from '../lib/app.js';
+import { fill, h } from '../lib/dom.js';
+import { projectName, time } from '../lib/format.js';
+import { listing } from '../lib/listing.js';
+import { payload } from '../lib/payload.js';
+import { whileVisible } from '../lib/refresh.js';
+
+function row({ id, type, timestamp, data }) {
+  // An event's data may be anything.
+  const [agent, cwd] = [data.agent, data.cwd].map((value) => (typeof value === 'string' ? value : ''));
+  const body = h('div.unfolded');
+  const details = h('details', {
+    ontoggle: async () => {
+      if (details.open) fill(body, await payload(id), h('a', { href: `/deliveries?event_id=${id}` }, 'Deliveries of this event'));
+    },
+  },
+  h('summary.record', {},
+    h('span.what', {}, h('code.type', {}, type), h('small', {}, id)),
+    h('span.when', {}, time(timestamp), h('small', {}, [agent, projectName(cwd)].filter(Boolean).join(' · ')))),
+  body);
+  return { element: h('li', {}, details) };
+}
+
+adminPage(() => whileVisible(listing('/v1/events', row), 3));
