@@ -1,0 +1,226 @@
+// Package evidence decides what a shell command's exit status proves. It
+// never runs anything, and what it cannot follow proves nothing.
+package evidence
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// maxCommandBytes bounds the parser's work and its recursion.
+const maxCommandBytes = 32 << 10
+
+// Kind is a family of checks that shares one last result.
+type Kind string
+
+// The kinds of check.
+const (
+	Test  Kind = "test"
+	Lint  Kind = "lint"
+	Build Kind = "build"
+)
+
+// Check is a check and the folder that it ran in.
+type Check struct {
+	Kind Kind
+	Dir  string
+}
+
+// Proof is what a command's exit status says.
+type Proof struct {
+	Passed []Check // if the status is zero
+	Failed []Check // if it is not
+}
+
+// Read analyses a command that started in dir. Custom lists the user's own
+// checks, as shell text.
+func Read(command, dir string, custom []string) Proof {
+	sh := shell{dir: dir}
+	for _, text := range custom {
+		stmts := parse(text)
+		if words := plainWords(stmts); len(words) > 0 {
+			sh.custom = append(sh.custom, words)
+		} else if len(stmts) > 0 && strings.TrimSpace(text) == strings.TrimSpace(command) {
+			// The user vouches for this whole script.
+			checks := []Check{{kindByName(strings.Fields(text)), dir}}
+			return Proof{Passed: checks, Failed: checks}
+		}
+	}
+	status := sh.list(parse(command))
+	checks := slices.Compact(status.checks)
+	if len(checks) == 1 && !status.shared {
+		return Proof{Passed: checks, Failed: checks}
+	}
+	return Proof{Passed: checks}
+}
+
+func parse(command string) []*syntax.Stmt {
+	if len(command) > maxCommandBytes {
+		return nil
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	if err != nil {
+		return nil
+	}
+	return file.Stmts
+}
+
+// status describes the exit status of a part of a command.
+type status struct {
+	checks []Check // zero means that all of these passed
+	shared bool    // something else may have made it non-zero
+}
+
+func (s status) and(next status) status {
+	return status{append(s.checks, next.checks...), s.shared || next.shared}
+}
+
+// shell is the state that earlier parts of a command leave for later ones.
+type shell struct {
+	custom   [][]string
+	dir      string // empty once it is unknown, after which nothing counts
+	pipefail bool
+	errexit  bool
+}
+
+// list follows "a; b", whose status is b's alone, unless a ended the script.
+func (sh *shell) list(stmts []*syntax.Stmt) status {
+	var last status
+	mayHaveEnded := false
+	for i, stmt := range stmts {
+		last = sh.statement(stmt)
+		canFail := last.shared || len(last.checks) > 0
+		if i < len(stmts)-1 && canFail && (sh.errexit || calls(stmt, "exit")) {
+			mayHaveEnded = true
+		}
+	}
+	last.shared = last.shared || mayHaveEnded
+	return last
+}
+
+func (sh *shell) statement(stmt *syntax.Stmt) status {
+	if stmt.Background || stmt.Coprocess || stmt.Disown {
+		return status{shared: true}
+	}
+	if stmt.Negated {
+		return sh.opaque(stmt)
+	}
+	switch cmd := stmt.Cmd.(type) {
+	case *syntax.CallExpr:
+		return sh.call(wordsOf(cmd))
+	case *syntax.BinaryCmd:
+		return sh.binary(cmd)
+	case *syntax.Block:
+		return sh.list(cmd.Stmts)
+	case *syntax.Subshell:
+		child := *sh
+		return child.list(cmd.Stmts)
+	case *syntax.TimeClause:
+		if cmd.Stmt != nil {
+			return sh.statement(cmd.Stmt)
+		}
+	case *syntax.DeclClause:
+		return status{}
+	case *syntax.FuncDecl:
+		sh.dir = "" // It may stand in for a check.
+	}
+	return sh.opaque(stmt)
+}
+
+func (sh *shell) binary(cmd *syntax.BinaryCmd) status {
+	switch cmd.Op {
+	case syntax.AndStmt:
+		return sh.statement(cmd.X).and(sh.statement(cmd.Y))
+	case syntax.OrStmt:
+		if keepsFailure(cmd.Y) {
+			return sh.statement(cmd.X)
+		}
+		return sh.opaque(cmd)
+	}
+	left, right := *sh, *sh // Each side of a pipe is a subshell.
+	if sh.pipefail {
+		return left.statement(cmd.X).and(right.statement(cmd.Y))
+	}
+	return right.statement(cmd.Y)
+}
+
+// opaque passes over a part that may or may not have run.
+func (sh *shell) opaque(node syntax.Node) status {
+	if calls(node, "cd", "pushd", "set") || calls(node, derailing...) {
+		sh.dir = ""
+	}
+	return status{shared: true}
+}
+
+// derailing are the builtins after which the text no longer tells what ran.
+var derailing = []string{"exit", "return", "exec", "eval", "trap", "alias", "popd", "builtin"}
+
+func (sh *shell) call(words []string) status {
+	if len(words) == 0 {
+		return status{}
+	}
+	switch name, args := words[0], words[1:]; {
+	case name == "cd" || name == "pushd":
+		return sh.changeDir(args)
+	case name == "set":
+		sh.set(args)
+		return status{}
+	case name == "echo" || name == "true" || name == "pwd":
+		return status{}
+	case name == unknown || slices.Contains(derailing, name):
+		sh.dir = ""
+	}
+	if check, ok := recognise(words, sh.dir, sh.custom); ok {
+		return status{checks: []Check{check}}
+	}
+	return status{shared: true}
+}
+
+// changeDir follows cd into a folder that exists, where it cannot have failed.
+func (sh *shell) changeDir(args []string) status {
+	args = slices.DeleteFunc(args, func(arg string) bool { return arg == "--" || arg == "-P" || arg == "-L" })
+	if len(args) != 1 || args[0] == "-" {
+		sh.dir = ""
+		return status{shared: true}
+	}
+	sh.dir = resolve(sh.dir, args[0])
+	if info, err := os.Stat(sh.dir); err != nil || !info.IsDir() {
+		sh.dir = ""
+	}
+	return status{shared: sh.dir == ""}
+}
+
+func (sh *shell) set(args []string) {
+	for i, arg := range args {
+		switch {
+		case arg == "pipefail" && i > 0:
+			sh.pipefail = strings.HasPrefix(args[i-1], "-")
+		case arg == unknown || arg == "noexec" || arg == "onecmd" || strings.HasPrefix(arg, "-") && strings.ContainsAny(arg, "nt"):
+			sh.dir = "" // The shell may run nothing more.
+		case arg == "errexit" || strings.HasPrefix(arg, "-") && strings.Contains(arg, "e"):
+			sh.errexit = true
+		}
+	}
+}
+
+// resolve returns path as seen from dir, or "" if either is unknown.
+func resolve(dir, path string) string {
+	if dir == "" || path == unknown {
+		return ""
+	}
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return ""
+		}
+		return filepath.Join(home, path[1:])
+	}
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}

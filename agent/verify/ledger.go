@@ -1,0 +1,156 @@
+package verify
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/askhook/askhook/agent/verify/internal/evidence"
+)
+
+const (
+	ledgerSuffix = ".ledger.jsonl"
+	// maxLedgerBytes is how much of a ledger's end is read.
+	maxLedgerBytes = 16 << 20
+)
+
+// recordType says what happened. A reader skips the types that it does not know.
+type recordType string
+
+const (
+	turnRecord  recordType = "turn"  // one turn ended, or the next began
+	editRecord  recordType = "edit"  // a file tool changed Path
+	checkRecord recordType = "check" // a check ran in the folder Path
+	nudgeRecord recordType = "nudge" // verify-on-stop continued the turn
+	roundRecord recordType = "round" // pre_verify continued the turn
+	// damagedRecord stands for a line that could not be read. It is never written.
+	damagedRecord recordType = "damaged"
+)
+
+// record is one line of a ledger. Later releases must be able to read it.
+type record struct {
+	Type recordType `json:"type"`
+	// Time is when the edit was made, or when the check started.
+	Time      time.Time     `json:"time"`
+	Path      string        `json:"path,omitempty"`
+	Workspace string        `json:"workspace,omitempty"`
+	Kind      evidence.Kind `json:"kind,omitempty"`
+	Command   string        `json:"command,omitempty"`
+	ExitCode  *int          `json:"exit_code,omitempty"`
+	// Text is the end of a failed check's output, or the start of a message to the model.
+	Text string `json:"text,omitempty"`
+}
+
+func (r record) whole() bool {
+	switch r.Type {
+	case editRecord:
+		return r.Path != ""
+	case checkRecord:
+		return r.Path != "" && r.Kind != "" && r.ExitCode != nil && !r.Time.IsZero()
+	}
+	return r.Type != ""
+}
+
+// ledger is the path of a session's append-only file.
+type ledger string
+
+// ledgerFor names the file by a hash, since an outside agent's session id may
+// hold anything.
+func ledgerFor(dir, sessionID string) ledger {
+	sum := sha256.Sum256([]byte(sessionID))
+	return ledger(filepath.Join(dir, fmt.Sprintf("%x%s", sum[:12], ledgerSuffix)))
+}
+
+// append adds the records in one write to a file opened for appending, so
+// parallel processes need no lock. The leading newline ends any line that a
+// crash left unfinished.
+func (l ledger) append(records ...record) error {
+	if len(records) == 0 {
+		return nil
+	}
+	lines := bytes.NewBufferString("\n")
+	encoder := json.NewEncoder(lines)
+	encoder.SetEscapeHTML(false)
+	for _, r := range records {
+		if r.Time.IsZero() {
+			r.Time = time.Now()
+		}
+		if err := encoder.Encode(r); err != nil {
+			return fmt.Errorf("encode evidence: %w", err)
+		}
+	}
+	if err := os.MkdirAll(filepath.Dir(string(l)), 0o700); err != nil {
+		return fmt.Errorf("record evidence: %w", err)
+	}
+	file, err := os.OpenFile(string(l), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err == nil {
+		_, err = file.Write(lines.Bytes())
+		err = errors.Join(err, file.Close())
+	}
+	if err != nil {
+		return fmt.Errorf("record evidence: %w", err)
+	}
+	return nil
+}
+
+// read returns the records, oldest first. A missing ledger is an empty one.
+func (l ledger) read() ([]record, error) {
+	content, err := l.tail()
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("read evidence: %w", err)
+	}
+	var records []record
+	for line := range bytes.Lines(content) {
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		var r record
+		if json.Unmarshal(line, &r) != nil || !r.whole() {
+			r = record{Type: damagedRecord}
+		}
+		records = append(records, r)
+	}
+	return records, nil
+}
+
+func (l ledger) tail() ([]byte, error) {
+	file, err := os.Open(string(l))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(io.NewSectionReader(file, max(0, info.Size()-maxLedgerBytes), maxLedgerBytes))
+}
+
+// Prune removes the ledgers in dir that were last written more than age ago.
+// It touches no other file.
+func Prune(dir string, age time.Duration) error {
+	entries, err := os.ReadDir(dir)
+	failures := []error{err}
+	for _, entry := range entries {
+		if !strings.HasSuffix(entry.Name(), ledgerSuffix) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > age {
+			failures = append(failures, os.Remove(filepath.Join(dir, entry.Name())))
+		}
+	}
+	for _, err := range failures {
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("prune ledgers: %w", err)
+		}
+	}
+	return nil
+}
