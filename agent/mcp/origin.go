@@ -1,0 +1,67 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	mcpgo "github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/askhook/askhook/agent/hooks"
+)
+
+// originOf adds to origin what a client tells of itself.
+func originOf(ctx context.Context, request mcpgo.CallToolRequest, origin hooks.Origin) hooks.Origin {
+	session := request.Header.Get(server.HeaderKeySessionID)
+	agentInSession, _, _ := strings.Cut(session, sessionSeparator)
+	origin.Agent = cmp.Or(agentName(clientName(ctx)), agentName(agentInSession), origin.Agent, "mcp")
+	if origin.Agent == "claude" && len(request.Header) == 0 { // It started this process.
+		session = os.Getenv("CLAUDE_CODE_SESSION_ID")
+	}
+
+	var meta struct {
+		SessionID string `json:"sessionId"`
+		Codex     struct {
+			Model      string                     `json:"model"`
+			Workspaces map[string]json.RawMessage `json:"workspaces"`
+		} `json:"x-codex-turn-metadata"`
+	}
+	encoded, _ := json.Marshal(request.Params.Meta)
+	_ = json.Unmarshal(encoded, &meta) // All of it is optional.
+	origin.SessionID = cmp.Or(meta.SessionID, session, origin.SessionID)
+	origin.Model = cmp.Or(meta.Codex.Model, origin.Model)
+	// Codex may start its servers from a daemon that serves many projects.
+	if workspaces := slices.Sorted(maps.Keys(meta.Codex.Workspaces)); len(workspaces) > 0 && !slices.Contains(workspaces, origin.Cwd) {
+		origin.Cwd = workspaces[0]
+	}
+	return origin
+}
+
+func clientName(ctx context.Context) string {
+	if info := server.RequestProtocolInfoFromContext(ctx); info != nil && info.ClientInfo != nil {
+		return info.ClientInfo.Name
+	}
+	if session, ok := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo); ok {
+		return session.GetClientInfo().Name
+	}
+	return ""
+}
+
+// agentName gives a known client the name that its hooks report.
+func agentName(client string) string {
+	const longest = 64
+	switch client {
+	case "claude-code":
+		return "claude"
+	case "codex-mcp-client":
+		return "codex"
+	case "gemini-cli-mcp-client":
+		return "gemini"
+	}
+	return strings.ToValidUTF8(client[:min(len(client), longest)], "")
+}
