@@ -44,12 +44,14 @@ func newRoot(e *env) *cobra.Command {
 
 	addGroup(root, "Ask and answer") // ask, questions, answer
 
-	addGroup(root, "Agents")//nolint:gocritic // One line for each command.
-	// chat and hooks
+	addGroup(root, "Agents",
+		// chat and hooks
 
-	// mcp
+		// mcp
+		mcpCommand(e),
 
-	// setup and hook
+		// setup and hook
+	)
 
 	addGroup(root, "Webhooks") // endpoint, emit, deliveries, listen, trigger
 
