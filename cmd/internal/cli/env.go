@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"log/slog"
@@ -66,10 +65,17 @@ func (e *env) say(format string, args ...any) {
 
 // printJSON prints a result for --json.
 func (e *env) printJSON(value any) error {
-	encoder := json.NewEncoder(e.stdout)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	text, err := encodeJSON(value, "  ")
+	if err == nil {
+		_, err = io.WriteString(e.stdout, text)
+	}
+	return err
+}
+
+// println prints a result, with control characters made visible.
+func (e *env) println(text string) error {
+	_, err := fmt.Fprintln(e.stdout, openapi.Visible(text))
+	return err
 }
 
 // isTerminal reports whether one of the env's streams is a terminal.

@@ -40,9 +40,9 @@ func newRoot(e *env) *cobra.Command {
 	root.SetErr(e.stderr)
 	root.SetVersionTemplate("askhook {{.Version}}\n")
 
-	addGroup(root, "Run") // up, serve, open
+	addGroup(root, "Run", openCommand(e))
 
-	addGroup(root, "Ask and answer") // ask, questions, answer
+	addGroup(root, "Ask and answer", askCommand(e), questionsCommand(e), answerCommand(e))
 
 	addGroup(root, "Agents",
 		// chat and hooks
@@ -53,13 +53,16 @@ func newRoot(e *env) *cobra.Command {
 		// setup and hook
 	)
 
-	addGroup(root, "Webhooks") // endpoint, emit, deliveries, listen, trigger
+	addGroup(root, "Webhooks", endpointCommand(e), emitCommand(e), deliveriesCommand(e), listenCommand(e), triggerCommand(e))
 
 	addGroup(root, "Manage",
 		// doctor
 
 		// autostart
 
+		tokenCommand(e),
+		loginCommand(e),
+		configCommand(e),
 		versionCommand(e),
 	)
 	root.SetHelpCommandGroupID("Manage")

@@ -15,7 +15,16 @@ import (
 )
 
 // ErrNoService means that no service is running from this home.
-var ErrNoService = errors.New("the askhook service is not running. Start it with `askhook up`, or use another machine's with `askhook login URL`")
+var ErrNoService error = noService{}
+
+type noService struct{}
+
+func (noService) Error() string {
+	return "the askhook service is not running. Start it with `askhook up`, or use another machine's with `askhook login URL`"
+}
+
+// Unwrap makes it a failure to dial, for callers that know only the network.
+func (noService) Unwrap() error { return &net.OpError{Op: "dial", Net: "tcp", Err: fs.ErrNotExist} }
 
 // A Service is the content of service.json. A crash leaves it behind.
 type Service struct {
@@ -76,7 +85,7 @@ func (h Home) Access(role openapi.Role, address string) (Access, error) {
 	if token != "" {
 		return access, nil
 	}
-	if !access.Local && !isLoopback(address) { // This home's tokens stay on this machine.
+	if !access.Local && !IsLoopback(address) { // This home's tokens stay on this machine.
 		return Access{}, fmt.Errorf("there is no %s token for %s. Set ASKHOOK_TOKEN, or run `askhook login %[2]s`", role, address)
 	}
 	access.Token, err = h.token(role)
@@ -92,14 +101,15 @@ func (h Home) token(role openapi.Role) (string, error) {
 	if role == openapi.RoleAgent {
 		file = h.Path("agent-token")
 	}
-	text, err := readTextFile(file)
+	_, text, err := readFile(file)
 	if err != nil {
 		return "", fmt.Errorf("read the token: %w. Set ASKHOOK_TOKEN, or restart the service to make the file", err)
 	}
-	return strings.TrimSpace(string(text)), nil
+	return strings.TrimSpace(text), nil
 }
 
-func isLoopback(address string) bool {
+// IsLoopback reports whether a URL names this machine.
+func IsLoopback(address string) bool {
 	u, err := url.Parse(address)
 	return err == nil && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
 }

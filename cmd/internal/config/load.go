@@ -2,31 +2,122 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
-	"os"
-
-	"github.com/goccy/go-yaml"
+	"reflect"
+	"strings"
 )
 
-// Load reads the settings. A missing file gives the defaults, and so does an
-// error. Each warning is one line that names its file, line and key.
+// Load reads the settings, with the environment's overrides, and migrates an
+// older file. A missing file gives the defaults, and so does an error. Each
+// warning, and each line of the error, names its file, line and key.
 func (h Home) Load() (settings Settings, warnings []string, err error) {
-	text, err := os.ReadFile(h.SettingsFile())
-	if errors.Is(err, fs.ErrNotExist) {
-		return Defaults(), nil, nil
-	}
-	settings = Defaults()
-	if err = errors.Join(err, yaml.Unmarshal(text, &settings)); err != nil {
+	file, err := h.readSettings()
+	if err != nil {
 		return Defaults(), nil, err
 	}
-	settings.Gateway.Workspace = h.resolve(settings.Gateway.Workspace)
-	return settings, nil, nil
+	d := decode(file.root)
+	settings = d.settings
+	d.applyEnvironment()
+	if file.root.kind != null || len(d.places) > 0 {
+		d.validate()
+	}
+	for _, warning := range d.warnings {
+		warnings = append(warnings, warning.in(file.path).Error())
+	}
+	var errs []error
+	for _, problem := range d.errors {
+		errs = append(errs, problem.in(file.path))
+	}
+	if len(errs) > 0 {
+		return Defaults(), warnings, errors.Join(errs...)
+	}
+	if settings.Version < Version {
+		if err := file.migrate(settings); err != nil {
+			warnings = append(warnings, fmt.Sprintf("%s: cannot migrate it: %v. Set _config_version to %d, and agent.verify_on_stop to %s",
+				file.path, err, Version, migrated(settings).Agent.VerifyOnStop))
+		}
+	}
+	settings = migrated(d.settings)
+	for _, path := range []*string{&settings.TLS.Cert, &settings.TLS.Key, &settings.Gateway.Workspace} {
+		*path = h.resolve(*path)
+	}
+	return settings, warnings, nil
 }
 
 // MCPAllowlist reads plugins.entries.<plugin>.mcp_allowlist from the file as
-// it is now. A missing key gives no names. An error says why the list could
-// not be read; the caller denies then too.
+// it is now, whatever else is wrong with it. A missing key gives no names. An
+// error says why the list could not be read; the caller denies then too.
 func (h Home) MCPAllowlist(plugin string) ([]string, error) {
-	settings, _, err := h.Load()
-	return settings.Plugins.Entries[plugin].MCPAllowlist, err
+	file, err := h.readSettings()
+	if err != nil {
+		return nil, err
+	}
+	return readAllowlist(file.root.at("plugins", "entries", plugin, "mcp_allowlist"))
+}
+
+// A settingsFile is config.yaml as it was at one moment.
+type settingsFile struct {
+	path string
+	raw  []byte // as on disk
+	text string // UTF-8, with LF line ends
+	crlf bool
+	root node
+}
+
+func (h Home) readSettings() (settingsFile, error) {
+	file := settingsFile{path: h.SettingsFile()}
+	raw, text, err := readFile(file.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return file, nil
+	} else if err != nil {
+		return file, fmt.Errorf("read the settings: %w", err)
+	}
+	file.raw, file.crlf = raw, strings.Contains(text, "\r\n")
+	file.text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	file.root, err = parse(file.text)
+	if problem, ok := errors.AsType[*fault](err); ok {
+		return file, problem.in(file.path)
+	}
+	return file, nil
+}
+
+// applyEnvironment lets a variable outrank the file, for the settings that a
+// container or a service manager has to give.
+func (d *decoder) applyEnvironment() {
+	for _, key := range []string{"listen", "public_url", "database"} {
+		name := strings.ToUpper(key)
+		if value := Getenv(name); value != "" {
+			field, _ := fieldByKey(reflect.TypeFor[Settings](), key)
+			reflect.ValueOf(&d.settings).Elem().FieldByIndex(field.Index).SetString(value)
+			d.places[key] = fault{source: "ASKHOOK_" + name}
+		}
+	}
+}
+
+// A fault is something wrong at one place in the settings.
+type fault struct {
+	source  string // a file or a variable
+	line    int
+	key     string
+	message string
+}
+
+// in names the file, unless the value came from a variable.
+func (f fault) in(file string) *fault {
+	if f.source == "" {
+		f.source = file
+	}
+	return &f
+}
+
+func (f *fault) Error() string {
+	place := f.source
+	if f.line > 0 {
+		place += fmt.Sprintf(":%d", f.line)
+	}
+	if f.key != "" {
+		place += ": " + f.key
+	}
+	return place + ": " + f.message
 }

@@ -22,12 +22,12 @@ func (h Home) LoginFile() string { return h.Path("login.json") }
 // Login returns the saved login. With none, its URL is empty.
 func (h Home) Login() (Login, error) {
 	var login Login
-	text, err := readTextFile(h.LoginFile())
+	_, text, err := readFile(h.LoginFile())
 	if errors.Is(err, fs.ErrNotExist) {
 		return login, nil
 	}
 	if err == nil {
-		err = json.Unmarshal(text, &login)
+		err = json.Unmarshal([]byte(text), &login)
 	}
 	if err != nil {
 		return Login{}, fmt.Errorf("read %s: %w. Run `askhook login` again, or `askhook login --remove`", h.LoginFile(), err)

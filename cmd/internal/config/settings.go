@@ -8,6 +8,8 @@ import (
 // Version is the _config_version that this release writes.
 const Version = 31
 
+const maxHookTimeout = 10 * time.Minute
+
 // Settings is config.yaml with the defaults filled in. File paths are absolute.
 type Settings struct {
 	Version    int                  `yaml:"_config_version"`
@@ -116,7 +118,7 @@ func Defaults() Settings {
 	return Settings{
 		Version:   Version,
 		Listen:    "127.0.0.1:7463",
-		Retention: 30 * 24 * time.Hour,
+		Retention: 30 * day,
 		Companion: Companion{RemindAfter: 5 * time.Minute, NotifyTurnEndAfter: 30 * time.Second},
 		Model:     Model{APIKeyEnv: "OPENAI_API_KEY"},
 		Agent:     Agent{VerifyOnStop: VerifyOff, VerifyGuidance: true, MaxVerifyNudges: 3},

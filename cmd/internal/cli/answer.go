@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/askhook/askhook/agent/clarify"
+	"github.com/askhook/askhook/openapi"
+)
+
+func answerCommand(e *env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "answer ID TEXT...",
+		Short: "Answer a question by label, by number or in your own words",
+		Long: `Answers a question. An exact label beats a number, and anything else is free text. An approval
+takes allow, or deny and an optional reason; read its detail first, in "askhook questions".
+
+ID is the question's id, or a start or an end that only it has.`,
+		Example: `  askhook answer J9KM SQLite
+  askhook answer J9KM 1 3                 # several choices
+  askhook answer J9KM neither, use Redis
+  askhook answer J9KM -- --force is fine  # text that starts with a dash
+  askhook answer J9KM --dismiss`,
+	}
+	dismiss := cmd.Flags().Bool("dismiss", false, "cancel the question and give no answer")
+	asJSON := jsonFlag(cmd)
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if *dismiss {
+			return arguments("ID")(cmd, args)
+		}
+		return arguments("ID", "TEXT...")(cmd, args)
+	}
+	cmd.ValidArgsFunction = finder{list: pendingQuestions}.complete(e, openapi.RoleResponder)
+	cmd.RunE = e.calling(openapi.RoleResponder, requestTimeout, func(ctx context.Context, client *apiClient, args []string) error {
+		id, err := questions().find(ctx, client, args[0])
+		if err != nil {
+			return err
+		}
+		var settled *openapi.Question
+		if *dismiss {
+			settled, err = e.dismiss(ctx, client, id)
+		} else {
+			settled, err = e.answer(ctx, client, id, args[1:])
+		}
+		if err != nil || !*asJSON {
+			return err
+		}
+		return e.printJSON(settled)
+	})
+	return cmd
+}
+
+// questions also looks among those just settled. Otherwise the start of one
+// that was answered a moment ago could name the next.
+func questions() finder {
+	return finder{noun: "question", prefix: "qst_", listing: "askhook questions",
+		list: func(ctx context.Context, client *apiClient) ([]candidate, error) {
+			pending, err := pendingQuestions(ctx, client)
+			if err != nil {
+				return nil, err
+			}
+			recent, err := listQuestions(ctx, client, openapi.ListQuestionsParams{Order: openapi.OrderNewest}, 100)
+			for _, q := range recent {
+				pending = append(pending, candidate{id: q.ID})
+			}
+			return pending, err
+		}}
+}
+
+func pendingQuestions(ctx context.Context, client *apiClient) ([]candidate, error) {
+	pending, err := listQuestions(ctx, client, openapi.ListQuestionsParams{Status: openapi.QuestionPending}, 0)
+	var candidates []candidate
+	for _, q := range pending {
+		candidates = append(candidates, candidate{id: q.ID, hint: q.Question})
+	}
+	return candidates, err
+}
+
+func (e *env) answer(ctx context.Context, client *apiClient, id string, words []string) (*openapi.Question, error) {
+	asked, err := client.GetQuestionWithResponse(ctx, id, &openapi.GetQuestionParams{})
+	if err != nil {
+		return nil, err
+	}
+	q := *asked.JSON200
+	if q.Kind == openapi.KindApproval {
+		fmt.Fprint(e.stderr, describeQuestion(q))
+	}
+	answer, err := readAnswer(q, words)
+	if err != nil {
+		return nil, usageErrorf("%w", err)
+	}
+	reply, err := client.AnswerQuestionWithResponse(ctx, id, answer)
+	if err != nil {
+		return nil, err
+	}
+	e.say("Sent: %s", joinGiven(", ", append(answer.Choices, answer.Text)...))
+	return reply.JSON200, nil
+}
+
+// readAnswer reads the words as one typed line, except that each may be a whole
+// choice of a multi-select question, spaces and commas included.
+func readAnswer(q openapi.Question, words []string) (openapi.NewAnswer, error) {
+	answer, err := clarify.ParseAnswer(q, strings.Join(words, " "))
+	if err != nil && q.Kind == openapi.KindApproval {
+		return answer, errors.New("this is an approval. Answer allow, or deny and an optional reason")
+	}
+	if err != nil || !q.MultiSelect || answer.Choices != nil {
+		return answer, err
+	}
+	var chosen []string
+	for _, word := range words {
+		one, _ := clarify.ParseAnswer(q, word)
+		if one.Choices == nil {
+			return answer, nil
+		}
+		chosen = append(chosen, one.Choices...)
+	}
+	unchosen := func(label string) bool { return !slices.Contains(chosen, label) }
+	return openapi.NewAnswer{Choices: slices.DeleteFunc(slices.Clone(q.Choices), unchosen)}, nil
+}
+
+func (e *env) dismiss(ctx context.Context, client *apiClient, id string) (*openapi.Question, error) {
+	reply, err := client.CancelQuestionWithResponse(ctx, id, openapi.Cancellation{Reason: openapi.ReasonDismissed})
+	if err != nil {
+		return nil, err
+	}
+	e.say("Dismissed.")
+	return reply.JSON200, nil
+}

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"strconv"
+
+	"github.com/goccy/go-yaml"
+	"github.com/spf13/cobra"
+
+	"github.com/askhook/askhook/agent/hooks"
+	"github.com/askhook/askhook/cmd/internal/config"
+)
+
+func configCommand(e *env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "config",
+		Short: "Show and check the settings",
+		Long:  "The settings are in config.yaml under ASKHOOK_HOME, which is ~/.askhook by default. The file is optional.",
+	}
+	cmd.AddCommand(configShow(e), configCheck(e))
+	return cmd
+}
+
+func configShow(e *env) *cobra.Command {
+	cmd := &cobra.Command{Use: "show", Short: "Print the settings in effect, with secrets hidden", Args: arguments()}
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(*cobra.Command, []string) error {
+		_, settings, err := e.load()
+		if err != nil {
+			return err
+		}
+		if override := hooks.Env("VERIFY_ON_STOP"); override != "" {
+			on, known := hooks.ParseBool(override)
+			settings.Agent.VerifyOnStop = config.VerifyMode(strconv.FormatBool(on || !known))
+		}
+		text, err := settings.Show()
+		if err == nil && *asJSON {
+			text, err = yaml.YAMLToJSON(text)
+		}
+		if err == nil {
+			_, err = e.stdout.Write(text)
+		}
+		return err
+	}
+	return cmd
+}
+
+func configCheck(e *env) *cobra.Command {
+	return &cobra.Command{
+		Use:   "check",
+		Short: "Report every fault in the settings; exit 1 for an error, 0 for warnings",
+		Args:  arguments(),
+		RunE: func(*cobra.Command, []string) error {
+			home, _, err := e.load()
+			if err != nil {
+				return err
+			}
+			if _, err := os.Stat(home.SettingsFile()); errors.Is(err, fs.ErrNotExist) {
+				return e.println("There is no " + home.SettingsFile() + ", so the defaults hold.")
+			}
+			return e.println(home.SettingsFile() + " has no errors.")
+		},
+	}
+}

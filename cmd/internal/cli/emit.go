@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/openapi"
+)
+
+func emitCommand(e *env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "emit TYPE [JSON | -]",
+		Short: "Publish an event, and print its id",
+		Long:  "Publishes an event. TYPE is any dotted name. Its data is a JSON object, which \"-\" reads\nfrom standard input.",
+		Example: `  askhook emit build.finished '{"branch": "main", "ok": true}'
+  askhook emit report.ready - < report.json`,
+		Args: arguments("TYPE", "[JSON]"),
+	}
+	var params openapi.PublishParams
+	cmd.Flags().StringVar(&params.IdempotencyKey, "idempotency-key", "", "publish only once for this `key` in 24 hours")
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		event := openapi.NewEvent{Type: args[0], Data: json.RawMessage("{}")}
+		if len(args) > 1 {
+			if event.Data, err = e.readObject(args[1]); err != nil {
+				return err
+			}
+		}
+		return e.calling(openapi.RoleAgent, requestTimeout, func(ctx context.Context, client *apiClient, _ []string) error {
+			return e.publish(ctx, client, params, event, *asJSON)
+		})(cmd, args)
+	}
+	return cmd
+}
+
+func (e *env) publish(ctx context.Context, client *apiClient, params openapi.PublishParams, event openapi.NewEvent, asJSON bool) error {
+	// The generated client would rewrite <, > and & inside the data.
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(event); err != nil {
+		return err
+	}
+	reply, err := client.PublishWithBodyWithResponse(ctx, &params, "application/json", &body)
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		return e.printJSON(reply.JSON202)
+	}
+	return e.println(reply.JSON202.ID)
+}
+
+// readObject returns the JSON object in an argument, or for "-" the one on
+// standard input.
+func (e *env) readObject(argument string) (json.RawMessage, error) {
+	source := e.stdin
+	if argument != "-" {
+		source = strings.NewReader(argument)
+	}
+	text, err := config.ReadText(source)
+	if err != nil {
+		return nil, fmt.Errorf("read the JSON: %w", err)
+	}
+	const example = `Give one object, such as '{"ok": true}'`
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, usageErrorf("the JSON is empty. %s", example)
+	}
+	var object json.RawMessage
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, &object)); ok {
+		line := 1 + bytes.Count(text[:max(0, syntax.Offset-1)], []byte("\n"))
+		return nil, usageErrorf("line %d of the JSON: %w. %s", line, syntax, example)
+	}
+	if !bytes.HasPrefix(object, []byte("{")) {
+		return nil, usageErrorf("the JSON is not an object. %s", example)
+	}
+	return object, nil
+}

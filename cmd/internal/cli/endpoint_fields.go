@@ -1,0 +1,204 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/webhook"
+)
+
+// endpointFlags holds an endpoint's fields as `add` and `edit` take them.
+type endpointFlags struct {
+	changed func(flag string) bool
+
+	url, name, secret, retries                string
+	events, headers, removeHeaders            []string
+	format                                    openapi.Format
+	timeout                                   durationValue
+	concurrency                               int
+	rate                                      float64
+	enabled, canAnswer, canApprove, canDecide bool
+}
+
+func addEndpointFlags(cmd *cobra.Command) *endpointFlags {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	f := &endpointFlags{changed: flags.Changed}
+	flags.StringSliceVar(&f.events, "events", nil, "the event `types` to send, such as on_clarify,build.* (at first: all)")
+	flags.StringVar(&f.name, "name", "", "a name to know it by")
+	choiceFlag(cmd, &f.format, "format", "the body's shape, at first guessed from the URL", "standard", "hermes", "slack", "discord", "ntfy")
+	flags.BoolVar(&f.canAnswer, "can-answer", false, "send it a link that answers each question")
+	flags.BoolVar(&f.canApprove, "can-approve", false, "send it a link that answers each approval")
+	flags.BoolVar(&f.canDecide, "can-decide", false, "let its reply to pre_verify continue the agent's turn")
+	flags.StringArrayVarP(&f.headers, "header", "H", nil, "a `header` to send, as 'Name: value'; may repeat")
+	flags.StringVar(&f.secret, "secret", "", "a signing secret of your own (whsec_…)")
+	flags.Var(&f.timeout, "timeout", "the time for one attempt (at first: 15s)")
+	flags.StringVar(&f.retries, "retry-schedule", "", "the `waits` before the retries, such as 1s,30s,5m; or none, or default")
+	flags.IntVar(&f.concurrency, "max-concurrency", 0, "the most requests at a time (at first: 32)")
+	flags.Float64Var(&f.rate, "rate-per-second", 0, "the most requests in a second; 0 sets no limit")
+	flags.BoolVar(&f.enabled, "enabled", false, "send to it (at first: true); --enabled=false stops that")
+	return f
+}
+
+// settings returns only the fields whose flags were given. Headers are changed
+// one by one, starting from those that the endpoint has.
+func (f *endpointFlags) settings(headers map[string]string) (openapi.EndpointSettings, error) {
+	settings := openapi.EndpointSettings{
+		URL:            f.url,
+		Secret:         f.secret,
+		Format:         f.format,
+		Name:           ifGiven(f, "name", f.name),
+		TimeoutSeconds: ifGiven(f, "timeout", f.timeout.seconds()),
+		MaxConcurrency: ifGiven(f, "max-concurrency", f.concurrency),
+		RatePerSecond:  ifGiven(f, "rate-per-second", f.rate),
+		Enabled:        ifGiven(f, "enabled", f.enabled),
+		CanAnswer:      ifGiven(f, "can-answer", f.canAnswer),
+		CanApprove:     ifGiven(f, "can-approve", f.canApprove),
+		CanDecide:      ifGiven(f, "can-decide", f.canDecide),
+		Events:         trimAll(f.events),
+	}
+	if f.changed("events") && len(settings.Events) == 0 {
+		return settings, usageErrorf("--events is empty. Name some types, or '*' for all")
+	}
+	if len(f.headers)+len(f.removeHeaders) > 0 {
+		changed, err := f.changeHeaders(headers)
+		if err != nil {
+			return settings, err
+		}
+		settings.Headers = &changed
+	}
+	switch {
+	case !f.changed("retry-schedule"):
+	case f.retries == "default":
+		settings.RetryScheduleSeconds.SetNull()
+	case f.retries == "none":
+		settings.RetryScheduleSeconds.Set([]float64{})
+	default:
+		var waits []float64
+		for text := range strings.SplitSeq(f.retries, ",") {
+			var wait durationValue
+			if err := wait.Set(strings.TrimSpace(text)); err != nil {
+				return settings, usageErrorf("--retry-schedule: %w", err)
+			}
+			waits = append(waits, time.Duration(wait).Seconds())
+		}
+		settings.RetryScheduleSeconds.Set(waits)
+	}
+	return settings, nil
+}
+
+func ifGiven[T any](f *endpointFlags, flag string, value T) *T {
+	if !f.changed(flag) {
+		return nil
+	}
+	return &value
+}
+
+func (f *endpointFlags) changeHeaders(before map[string]string) (map[string]string, error) {
+	headers := map[string]string{}
+	maps.Copy(headers, before)
+	remove := func(name string) {
+		maps.DeleteFunc(headers, func(other, _ string) bool { return strings.EqualFold(other, name) })
+	}
+	for _, name := range f.removeHeaders {
+		count := len(headers)
+		if remove(name); len(headers) == count {
+			return nil, fmt.Errorf("the endpoint has no header %q. `askhook endpoint show` lists them", name)
+		}
+	}
+	for _, header := range f.headers {
+		name, value, ok := strings.Cut(header, ":")
+		if !ok {
+			return nil, usageErrorf("--header needs a colon, as in 'Authorization: Bearer abc'")
+		}
+		name = strings.TrimSpace(name)
+		remove(name)
+		headers[name] = strings.TrimSpace(value)
+	}
+	return headers, nil
+}
+
+// trimAll trims each item, and drops the blank ones.
+func trimAll(items []string) []string {
+	var kept []string
+	for _, item := range items {
+		if item = strings.TrimSpace(item); item != "" {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// parseSince reads a duration back from now, a local date, or a time.
+func parseSince(text string, now time.Time) (time.Time, error) {
+	if ago, err := config.ParseDuration(text); err == nil {
+		return now.Add(-ago), nil
+	}
+	for _, layout := range []string{time.RFC3339, time.DateOnly} {
+		if since, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
+			return since, nil
+		}
+	}
+	return time.Time{}, usageErrorf("--since %q is no time. Give one like 3d, 2026-12-24 or 2026-12-24T09:00:00Z", text)
+}
+
+// endpointTable shows no URL's path, which is often a secret.
+func endpointTable(all []openapi.Endpoint) *table {
+	t, now := newTable("ID", "NAME", "HOST", "EVENTS", "STATE", "BACKLOG", "LAST SUCCESS"), time.Now()
+	for _, ep := range all {
+		t.add(ep.ID, shorten(ep.Name, 24), webhook.Redact(ep.URL), shorten(strings.Join(ep.Events, ","), 32),
+			string(ep.Health.State), strconv.Itoa(ep.Health.Backlog), relative(ep.Health.LastSuccessAt, now))
+	}
+	return t
+}
+
+func printEndpoint(w io.Writer, ep openapi.Endpoint) error {
+	var rights []string
+	for i, has := range []bool{ep.CanAnswer, ep.CanApprove, ep.CanDecide} {
+		if has {
+			rights = append(rights, []string{"answer", "approve", "decide"}[i])
+		}
+	}
+	retries := "default"
+	if ep.RetryScheduleSeconds != nil {
+		var waits []string
+		for _, seconds := range ep.RetryScheduleSeconds {
+			waits = append(waits, config.FormatDuration(time.Duration(seconds*float64(time.Second))))
+		}
+		retries = cmp.Or(strings.Join(waits, ", "), "none")
+	}
+	limits := fmt.Sprintf("%d at a time", ep.MaxConcurrency)
+	if ep.RatePerSecond > 0 {
+		limits += fmt.Sprintf(", %g a second", ep.RatePerSecond)
+	}
+	now := time.Now()
+	return printFields(w, [][2]string{
+		{"ID", ep.ID},
+		{"Name", ep.Name},
+		{"URL", ep.URL},
+		{"Secret", ep.Secret},
+		{"Events", strings.Join(ep.Events, ", ")},
+		{"Format", string(ep.Format)},
+		{"Can", strings.Join(rights, ", ")},
+		{"Headers", strings.Join(slices.Sorted(maps.Keys(ep.Headers)), ", ")},
+		{"Timeout", fmt.Sprintf("%ds", ep.TimeoutSeconds)},
+		{"Retries", retries},
+		{"Limits", limits},
+		{"State", string(ep.Health.State)},
+		{"Because", ep.DisabledReason},
+		{"Pause ends", relative(ep.Health.PausedUntil, now)},
+		{"Backlog", strconv.Itoa(ep.Health.Backlog)},
+		{"Last success", relative(ep.Health.LastSuccessAt, now)},
+		{"Last error", joinGiven(": ", relative(ep.Health.LastErrorAt, now), ep.Health.LastError)},
+	})
+}

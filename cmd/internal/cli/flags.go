@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/askhook/askhook/cmd/internal/config"
+)
+
+// arguments checks the count of arguments against the names given, so that an
+// error can say which one is missing. A name in [brackets] is optional, and
+// one that ends in "..." may repeat.
+func arguments(names ...string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) < len(names) && !strings.HasPrefix(names[len(args)], "[") {
+			return fmt.Errorf("%s is missing", strings.TrimSuffix(names[len(args)], "..."))
+		}
+		if len(args) > len(names) && !strings.Contains(strings.Join(names, ""), "...") {
+			return fmt.Errorf("there are too many arguments (%d). Put text that has spaces in quotes", len(args))
+		}
+		return nil
+	}
+}
+
+func jsonFlag(cmd *cobra.Command) *bool { return cmd.Flags().Bool("json", false, "print JSON") }
+
+// A durationValue is a flag that takes days too, as the settings do. A bare
+// number is seconds, as in the API.
+type durationValue time.Duration
+
+func (d *durationValue) Type() string { return "duration" }
+
+func (d *durationValue) String() string {
+	if *d == 0 {
+		return "0" // The flag package then shows no default.
+	}
+	return config.FormatDuration(time.Duration(*d))
+}
+
+func (d *durationValue) Set(text string) error {
+	if text != "" && strings.Trim(text, "0123456789.") == "" {
+		text += "s"
+	}
+	parsed, err := config.ParseDuration(text)
+	*d = durationValue(parsed)
+	return err
+}
+
+// seconds rounds up, so that a short time never turns into "no limit".
+func (d *durationValue) seconds() int { return int(math.Ceil(time.Duration(*d).Seconds())) }
+
+// A choiceValue is a flag that takes one of a few words.
+type choiceValue[T ~string] struct {
+	value   *T
+	choices []string
+}
+
+func (c choiceValue[T]) Type() string   { return "string" }
+func (c choiceValue[T]) String() string { return string(*c.value) }
+
+func (c choiceValue[T]) Set(text string) error {
+	if text = strings.ToLower(text); !slices.Contains(c.choices, text) {
+		return fmt.Errorf("use one of %s", strings.Join(c.choices, ", "))
+	}
+	*c.value = T(text)
+	return nil
+}
+
+func choiceFlag[T ~string](cmd *cobra.Command, value *T, name, usage string, choices ...string) {
+	cmd.Flags().Var(choiceValue[T]{value, choices}, name, usage+": "+strings.Join(choices, ", "))
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // It fails only for an unknown flag.
+}

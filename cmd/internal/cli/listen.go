@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/webhook"
+)
+
+func listenCommand(e *env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "listen",
+		Short: "Print events as they happen, and forward them to a local port",
+		Long: `Prints each event as it happens, until Ctrl-C. It misses none across a restart of the service.
+
+With --forward-to it also sends each one, once, as a signed webhook, so that a receiver on this
+machine can get the events of any service.`,
+		Example: `  askhook listen --events 'on_clarify,build.*'
+  askhook listen --forward-to localhost:3000/hooks
+  askhook listen --json | jq .data`,
+		Args: arguments(),
+	}
+	events := cmd.Flags().StringSlice("events", nil, "only these event `types`, such as on_clarify,build.*")
+	forwardTo := cmd.Flags().String("forward-to", "", "send each event to this `URL`")
+	secret := cmd.Flags().String("secret", "", "sign with this secret (whsec_…), not with a new one")
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		ctx, stop := untilInterrupted(cmd.Context())
+		defer stop()
+		client, err := e.widestClient()
+		if err != nil {
+			return err
+		}
+		guard := webhook.Guard{AllowPrivate: true}
+		sender := webhook.NewSender(guard)
+		defer sender.Close()
+		var target webhook.Target
+		if *forwardTo != "" {
+			if target, err = forwardTarget(guard, *forwardTo, *secret); err != nil {
+				return err
+			}
+			e.say("Forwarding to %s, signed with %s", webhook.Redact(target.URL), string(target.Secrets[0]))
+		}
+		return e.follow(ctx, client, strings.Join(trimAll(*events), ","), func(event openapi.Event) error {
+			if err := e.printEvent(event, *asJSON); err != nil || target.URL == "" {
+				return err
+			}
+			attempt := sender.Send(ctx, target, webhook.Event{ID: event.ID, Type: event.Type, Timestamp: event.Timestamp, Data: event.Data})
+			if attempt.OK() {
+				e.say("  forwarded: %d in %d ms", attempt.Status, attempt.Duration.Milliseconds())
+			} else {
+				e.say("  not forwarded: %s", attempt.Error)
+			}
+			return nil
+		})
+	}
+	return cmd
+}
+
+// forwardTarget also takes an address with no scheme, or a port alone.
+func forwardTarget(guard webhook.Guard, address, secret string) (webhook.Target, error) {
+	if port, _, _ := strings.Cut(strings.TrimPrefix(address, ":"), "/"); port != "" && strings.Trim(port, "0123456789") == "" {
+		address = "localhost:" + strings.TrimPrefix(address, ":")
+	}
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	if err := guard.CheckURL(address); err != nil {
+		return webhook.Target{}, usageErrorf("--forward-to: %w", err)
+	}
+	key, err := webhook.NewSecret(), error(nil)
+	if secret != "" {
+		if key, err = webhook.ParseSecret(secret); err != nil {
+			return webhook.Target{}, usageErrorf("--secret: %w", err)
+		}
+	}
+	return webhook.Target{URL: address, Format: webhook.Format(openapi.FormatStandard), Secrets: []webhook.Secret{key}, Timeout: 15 * time.Second}, nil
+}
+
+// follow hands over each event until ctx ends. Once it has been connected, it
+// gives up only if the service refuses it.
+func (e *env) follow(ctx context.Context, client *apiClient, types string, handle func(openapi.Event) error) error {
+	stream, err := client.OpenStream(ctx, openapi.StreamEventsParams{Types: types})
+	for err == nil {
+		e.say("Listening. Ctrl-C stops.")
+		for event, broken := stream.Next(); broken == nil; event, broken = stream.Next() {
+			if err := handle(event); err != nil {
+				return errors.Join(err, stream.Close())
+			}
+		}
+		stream.Close()
+		if ctx.Err() == nil {
+			e.say("Lost the service. Trying again.")
+		}
+		stream, err = reopen(ctx, client, openapi.StreamEventsParams{Types: types, LastEventID: stream.LastEventID()})
+	}
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // Ctrl-C is the usual way to end.
+	}
+	return err
+}
+
+func reopen(ctx context.Context, client *apiClient, params openapi.StreamEventsParams) (*openapi.Stream, error) {
+	for {
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(time.Second):
+		}
+		stream, err := client.OpenStream(ctx, params)
+		if problem, ok := errors.AsType[*openapi.Problem](err); err == nil || (ok && problem.Status < http.StatusInternalServerError) {
+			return stream, err
+		}
+	}
+}
+
+func (e *env) printEvent(event openapi.Event, asJSON bool) error {
+	var value any = event.Data
+	heading := fmt.Sprintf("%s %s %s ", dim.paint(e.stdout, event.Timestamp.Local().Format(time.TimeOnly)),
+		bold.paint(e.stdout, oneLine(event.Type)), dim.paint(e.stdout, oneLine(event.ID)))
+	if asJSON {
+		value, heading = event, ""
+	}
+	line, err := encodeJSON(value, "")
+	if err == nil {
+		_, err = fmt.Fprint(e.stdout, heading, line)
+	}
+	return err
+}
