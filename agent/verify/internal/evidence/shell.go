@@ -92,10 +92,16 @@ func (sh *shell) list(stmts []*syntax.Stmt) status {
 	var last status
 	mayHaveEnded := false
 	for i, stmt := range stmts {
+		before := *sh
 		last = sh.statement(stmt)
 		canFail := last.shared || len(last.checks) > 0
 		if i < len(stmts)-1 && canFail && (sh.errexit || calls(stmt, "exit")) {
 			mayHaveEnded = true
+		}
+		// After "a && cd x;" the shell may be in either state.
+		moved := sh.dir != before.dir || sh.pipefail != before.pipefail
+		if i < len(stmts)-1 && canFail && moved {
+			sh.dir = ""
 		}
 	}
 	last.shared = last.shared || mayHaveEnded

@@ -41,7 +41,7 @@ func toolNamed(name string) tool {
 		return tool{
 			kind:     makeKind,
 			dirFlags: flags("-C --directory"), valueFlags: flags("-f --file -o -W"),
-			idleFlags: flags("-n --dry-run --just-print --recon -i --ignore-errors -q --question -t --touch -v"),
+			idleFlags: flags("--dry-run --just-print --recon --ignore-errors --question --touch"),
 		}
 	case "mvn", "mvnw":
 		return tool{
@@ -155,8 +155,16 @@ func targetKind(name string) Kind {
 	return ""
 }
 
+// makeIdleLetters are make's short idle flags, which may be run together, as in -sn.
+const makeIdleLetters = "niqtv"
+
 // makeKind files "make lint test" under the weightiest of its targets.
-func makeKind(targets, _ []string) Kind {
+func makeKind(targets, args []string) Kind {
+	for _, arg := range args {
+		if letters, ok := strings.CutPrefix(arg, "-"); ok && strings.Trim(letters, "Bksw"+makeIdleLetters) == "" && strings.ContainsAny(letters, makeIdleLetters) {
+			return ""
+		}
+	}
 	if slices.Contains(targets, "check") { // By make's convention, the tests.
 		return Test
 	}
