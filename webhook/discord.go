@@ -41,7 +41,7 @@ func discordBody(m message) ([]byte, error) {
 
 // escapeDiscord disarms Markdown, mentions and masked links.
 func escapeDiscord(character string) string {
-	if strings.Contains("\\*_~`|<>[]#-@:", character) {
+	if strings.ContainsAny(character, "\\*_~`|<>[]#-@:") {
 		return `\` + character
 	}
 	return character

@@ -59,7 +59,9 @@ func TestTheServiceSpeaksOnlyTLSWhenItHasACertificate(t *testing.T) {
 
 	ask := service.Start("ask", "Go on?")
 	link := receiver.Next().Event.AnswerURL
-	rig.Must(trusting.Post(link, "application/json", strings.NewReader(`{"text":"Yes"}`)))(t).Body.Close()
+	resp, err := trusting.Post(link, "application/json", strings.NewReader(`{"text":"Yes"}`))
+	rig.Check(t, err)
+	resp.Body.Close()
 	if answer := ask.Wait().OK(); answer != "Yes\n" || !strings.HasPrefix(link, "https://") {
 		t.Errorf("ask printed %q after an answer to %s", answer, link)
 	}

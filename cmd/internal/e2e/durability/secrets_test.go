@@ -23,7 +23,8 @@ func TestNoSecretShowsInALogAnErrorOrAMetric(t *testing.T) {
 	call := func(method, url, token, body string) string {
 		req := rig.Must(http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body)))(t)
 		req.Header.Set("Authorization", "Bearer "+token)
-		resp := rig.Must(http.DefaultTransport.RoundTrip(req))(t)
+		resp, err := http.DefaultTransport.RoundTrip(req)
+		rig.Check(t, err)
 		defer resp.Body.Close()
 		return string(rig.Must(io.ReadAll(resp.Body))(t))
 	}

@@ -61,7 +61,8 @@ func TestAnNtfyButtonAnswers(t *testing.T) {
 	for range 2 { // people tap twice
 		tap := rig.Must(http.NewRequestWithContext(t.Context(), button.Method, button.URL, strings.NewReader(button.Body)))(t)
 		tap.Header.Set("Content-Type", "application/json")
-		resp := rig.Must(http.DefaultClient.Do(tap))(t)
+		resp, err := http.DefaultClient.Do(tap)
+		rig.Check(t, err)
 		resp.Body.Close()
 		if resp.StatusCode != http.StatusOK {
 			t.Fatalf("a tap got %s", resp.Status)
