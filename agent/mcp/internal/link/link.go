@@ -42,6 +42,8 @@ type Link struct {
 // none, nor is a slow tool on a server that answers.
 type outage struct{ error }
 
+func (o outage) Unwrap() error { return o.error }
+
 // New returns a link that has not connected yet.
 func New(target Target, logger *slog.Logger) *Link {
 	l := &Link{target: target, logger: logger.With("mcp_server", target.Name)}
