@@ -1,0 +1,59 @@
+package verify
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/askhook/askhook/agent/hooks"
+	"github.com/askhook/askhook/agent/verify/internal/evidence"
+)
+
+// manual returns the part of docs/verify.md between two marks.
+func (r *rig) manual(from, to string) string {
+	page, err := os.ReadFile("../../docs/verify.md")
+	r.check(err)
+	_, rest, _ := strings.Cut(string(page), from)
+	part, _, found := strings.Cut(rest, to)
+	if !found {
+		r.Fatalf("the manual has nothing between %q and %q", from, to)
+	}
+	return part
+}
+
+func TestTheManualsNudge(t *testing.T) {
+	r := newRig(t)
+	r.edit("price.go")
+	r.check(r.session().RecordRun(Run{Command: "go test ./...", Dir: r.root, ExitCode: 1, Output: "--- FAIL: TestRounding\n"}))
+	if got, want := r.finish(), strings.ReplaceAll(r.manual("```text\n", "```"), "/home/dev/shop", r.root); !strings.HasPrefix(got, want) {
+		t.Errorf("the nudge is:\n%s\nThe manual has:\n%s", got, want)
+	}
+}
+
+func TestTheManualsCommands(t *testing.T) {
+	r := newRig(t)
+	r.write("sub/a.go", "")
+	for row := range strings.Lines(r.manual("proves a failure |\n|---|---|---|\n", "\n\n")) {
+		cells := strings.Split(strings.ReplaceAll(row, `\|`, "¦"), "|")
+		proof := evidence.Read(strings.ReplaceAll(strings.Trim(cells[1], " `"), "¦", "|"), r.root, nil)
+		if (proof.Passed != nil) != (cells[2] == " yes ") || (proof.Failed != nil) != (cells[3] == " yes ") {
+			t.Errorf("%s proves %+v", row, proof)
+		}
+	}
+}
+
+func TestTheManualsHook(t *testing.T) {
+	r := newRig(t)
+	script := filepath.Join(t.TempDir(), "no-markers.sh")
+	r.check(os.WriteFile(script, []byte(r.manual("```sh\n", "```")), 0o700))
+	gates := hooks.New(hooks.Config{Shell: []hooks.ShellHook{{Event: "pre_verify", Command: script}}})
+	for content, want := range map[string]string{"DO NOT MERGE": "Resolve each DO NOT MERGE before you finish.", "Ready.": ""} {
+		r.write("notes.md", content)
+		r.edit("notes.md")
+		verdict, err := r.session().Finish(t.Context(), hooks.Verify{Origin: hooks.Origin{Cwd: r.root}}, gates)
+		if verdict.Message != want || err != nil {
+			t.Errorf("with %q the hook says %q, %v", content, verdict.Message, err)
+		}
+	}
+}
