@@ -50,13 +50,14 @@ func newRoot(e *env) *cobra.Command {
 		// mcp
 		mcpCommand(e),
 
-		// setup and hook
+		setupCommand(e),
+		hookCommand(e),
 	)
 
 	addGroup(root, "Webhooks", endpointCommand(e), emitCommand(e), deliveriesCommand(e), listenCommand(e), triggerCommand(e))
 
 	addGroup(root, "Manage",
-		// doctor
+		doctorCommand(e),
 
 		// autostart
 

@@ -1,0 +1,20 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/gofrs/flock"
+
+	"github.com/askhook/askhook/cmd/internal/config"
+)
+
+// checkTray looks at the lock that a running askhook-tray holds.
+func checkTray(home config.Home) finding {
+	const c check = "tray"
+	lock := flock.New(home.Path("tray.lock"), flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	if free, err := lock.TryRLock(); err == nil && !free {
+		return c.ok("askhook-tray is running")
+	}
+	return c.warning("askhook-tray is not running", "Start it with `askhook up`. `askhook autostart on` starts it at each login.")
+}

@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/webhook"
+)
+
+// checkService goes the way that an agent's hook goes, or on a machine that
+// only answers, the way that the tray goes.
+func checkService(ctx context.Context, home config.Home) []finding {
+	const c check = "service"
+	role := openapi.RoleAgent
+	access, err := home.Access(role, "")
+	if responder, noLogin := home.Access(openapi.RoleResponder, ""); err != nil && noLogin == nil && !responder.Local {
+		role, access, err = openapi.RoleResponder, responder, nil
+	}
+	if errors.Is(err, config.ErrNoService) {
+		return []finding{c.failed("not running", "Start it with `askhook up`, or use another machine's with `askhook login URL`.")}
+	}
+	client, noClient := home.Client(role, "")
+	if err := cmp.Or(err, noClient); err != nil {
+		return []finding{c.failed("no way to reach it", err.Error())}
+	}
+
+	restart := "Restart it with `askhook up`."
+	if !access.Local {
+		restart = "Check that it runs there, and any tunnel to it. `askhook login` shows the saved address."
+	}
+	asking, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	started := time.Now()
+	health, err := client.GetHealthWithResponse(asking)
+	if err != nil {
+		return []finding{c.failed(fmt.Sprintf("%s does not answer: %v", access.URL, err), restart)}
+	}
+	took, version := time.Since(started), health.JSON200.Version
+	if _, err := client.WhoamiWithResponse(asking); err != nil {
+		return []finding{c.failed(fmt.Sprintf("%s refuses the %s token: %v", access.URL, role, err),
+			"Unset ASKHOOK_TOKEN, or make a token with `askhook token create` there and give it to `askhook login`.")}
+	}
+
+	service := c.ok(fmt.Sprintf("%s, version %s, accepts the %s token", access.URL, version, role))
+	switch {
+	case took > time.Second:
+		service = c.warning(fmt.Sprintf("%s took %s to answer", access.URL, took.Round(time.Millisecond)), "A hook gives it one second. Check the network and the machine's load.")
+	case version != buildVersion():
+		service = c.warning(fmt.Sprintf("%s is version %s, and this program is %s", access.URL, version, buildVersion()), "Upgrade the older one, and restart the service.")
+	}
+	return append([]finding{service}, checkDelivery(ctx, home)...)
+}
+
+func checkDelivery(ctx context.Context, home config.Home) []finding {
+	const c check = "delivery"
+	const there = "On the service's machine, run `askhook endpoint test ID`."
+	access, err := home.Access(openapi.RoleAdmin, "")
+	if err != nil {
+		return []finding{c.skipped("there is no admin token here", there)}
+	}
+	client, err := home.Client(openapi.RoleAdmin, "")
+	if err != nil {
+		return []finding{c.skipped(err.Error(), there)}
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*checkTimeout)
+	defer cancel()
+	endpoints, err := client.ListEndpointsWithResponse(ctx, &openapi.ListEndpointsParams{Limit: maxPage})
+	if problem, ok := errors.AsType[*openapi.Problem](err); ok && problem.Status == http.StatusForbidden {
+		return []finding{c.skipped("there is no admin token here", there)}
+	} else if err != nil {
+		return []finding{c.failed("the endpoints cannot be listed: "+err.Error(), "Read the service's log, and restart it.")}
+	}
+
+	findings := []finding{c.skipped("the service may be on another machine, and cannot send to this one", there)}
+	if access.Local {
+		findings[0] = checkSignedDelivery(ctx, c, client)
+	}
+	for _, endpoint := range endpoints.JSON200.Items {
+		if state := endpoint.Health.State; state != openapi.EndpointHealthy {
+			findings = append(findings, check("endpoint").warning(
+				fmt.Sprintf("%s (%s) is %s", endpoint.ID, webhook.Redact(endpoint.URL), state),
+				"`askhook endpoint show "+endpoint.ID+"` has its last error."))
+		}
+	}
+	return findings
+}
+
+// checkSignedDelivery has the service send a webhook to a receiver in this process.
+func checkSignedDelivery(ctx context.Context, c check, client *apiClient) finding {
+	const seeTheLog = "Read the service's log. A firewall, or a proxy variable in its environment, may stand between it and 127.0.0.1."
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return c.failed("cannot listen on 127.0.0.1: "+err.Error(), "Bring the loopback interface up.")
+	}
+	secret := string(webhook.NewSecret())
+	var verified atomic.Bool
+	receiver := &http.Server{ReadTimeout: checkTimeout, Handler: webhook.Handler(secret, func(context.Context, webhook.Event) error {
+		verified.Store(true)
+		return nil
+	})}
+	go func() { _ = receiver.Serve(listener) }() // It returns when it is closed.
+	defer receiver.Close()
+
+	created, err := client.CreateEndpointWithResponse(ctx, openapi.EndpointSettings{
+		Name: new("askhook-doctor"), URL: "http://" + listener.Addr().String(), Secret: secret,
+		Events: []string{openapi.TypeEndpointTest}, TimeoutSeconds: new(int(checkTimeout.Seconds())),
+	})
+	if problem, ok := errors.AsType[*openapi.Problem](err); ok && problem.Status == http.StatusUnprocessableEntity {
+		return c.skipped("the service takes no test endpoint here: "+problem.Detail, "Test one of your own with `askhook endpoint test ID`.")
+	} else if err != nil {
+		return c.failed("the service stores no test endpoint: "+err.Error(), "Read the service's log, and check that its disk has room.")
+	}
+	attempt, err := client.TestEndpointWithResponse(ctx, created.JSON201.ID)
+
+	tidying, cancel := context.WithTimeout(context.WithoutCancel(ctx), checkTimeout)
+	defer cancel()
+	_, left := client.DeleteEndpointWithResponse(tidying, created.JSON201.ID)
+	switch {
+	case err != nil:
+		return c.failed("the test was not sent: "+err.Error(), seeTheLog)
+	case !verified.Load():
+		return c.failed("no webhook with a good signature arrived: "+attempt.JSON200.Error, seeTheLog)
+	case left != nil:
+		return c.warning("the test endpoint is still there: "+left.Error(), "Run `askhook endpoint remove "+created.JSON201.ID+"`.")
+	}
+	return c.ok("a signed webhook arrived, and its signature is good")
+}

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"log/slog"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/askhook/askhook/agent/hooks"
+	"github.com/askhook/askhook/agent/verify"
+	"github.com/askhook/askhook/cmd/internal/config"
+)
+
+// detachedObserver takes the place of an agent's name in `askhook hook`, for
+// the child that runs one shell observer.
+const detachedObserver = "--observer"
+
+// localHooks lists the shell hooks of the settings: the user's, then each plugin's.
+func localHooks(settings config.Settings, log *slog.Logger) hooks.Config {
+	local := hooks.Config{Logger: log}
+	add := func(plugin string, byEvent config.Hooks) {
+		for _, event := range slices.Sorted(maps.Keys(byEvent)) {
+			for _, h := range byEvent[event] {
+				local.Shell = append(local.Shell, hooks.ShellHook{Event: event, Command: h.Command, Timeout: h.Timeout, Plugin: plugin})
+			}
+		}
+	}
+	add("", settings.Hooks)
+	for _, id := range slices.Sorted(maps.Keys(settings.Plugins.Entries)) {
+		add(id, settings.Plugins.Entries[id].Hooks)
+	}
+	if self, err := os.Executable(); err == nil {
+		local.Detach = []string{self, "hook", detachedObserver}
+	}
+	return local
+}
+
+func verifySettings(settings config.Settings) verify.Settings {
+	return verify.Settings{
+		OnStop: string(settings.Agent.VerifyOnStop), NoGuidance: !settings.Agent.VerifyGuidance,
+		MaxNudges: settings.Agent.MaxVerifyNudges, Commands: settings.Agent.VerifyCommands,
+	}
+}
