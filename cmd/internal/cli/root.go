@@ -24,6 +24,9 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	return e.report(cmd, err)
 }
 
+// Describe returns the tree of commands, for writing man pages and completions.
+func Describe() *cobra.Command { return newRoot(&env{}) }
+
 func newRoot(e *env) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "askhook",

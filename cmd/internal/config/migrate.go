@@ -67,11 +67,15 @@ func migrateText(text string, root node) string {
 		return strings.TrimSuffix(text, "\n") + "\nagent:\n  " + off + "\n"
 	case agent.value.flow:
 		return addToBraces(text, afterKey(text, agent), off)
-	case agent.value.kind == null:
+	case agent.value.kind == null && !blankAfterKey(text, agent):
 		return setValue(text, agent, "{"+off+"}")
 	}
-	sibling := text[lineStart(text, agent.value.entries[0].line):]
-	indent := sibling[:len(sibling)-len(strings.TrimLeft(sibling, " "))]
+	indent := "  "
+	if len(agent.value.entries) > 0 {
+		sibling := text[lineStart(text, agent.value.entries[0].line):]
+		indent = sibling[:len(sibling)-len(strings.TrimLeft(sibling, " "))]
+	}
+	text = strings.TrimSuffix(text, "\n") + "\n"
 	at := lineStart(text, agent.line+1)
 	return text[:at] + indent + off + "\n" + text[at:]
 }
@@ -86,6 +90,9 @@ func setValue(text string, e entry, value string) string {
 	end := len(text)
 	if i := strings.IndexAny(text[start:], " \t\n,}#"); i >= 0 {
 		end = start + i
+	}
+	if quote := text[start:min(start+1, len(text))]; quote == `"` || quote == "'" {
+		end = start + strings.Index(text[start+1:], quote) + 2
 	}
 	if start == end { // There was no value.
 		return text[:from] + " " + value + text[from:]
@@ -107,6 +114,11 @@ func afterKey(text string, e entry) int {
 	at := lineStart(text, e.line)
 	at += max(0, strings.Index(text[at:], e.key))
 	return at + strings.Index(text[at:], ":") + 1
+}
+
+func blankAfterKey(text string, e entry) bool {
+	rest := strings.TrimLeft(text[afterKey(text, e):], " \t")
+	return rest == "" || rest[0] == '\n' || rest[0] == '#'
 }
 
 func lineStart(text string, line int) int {

@@ -1,0 +1,94 @@
+package config
+
+import (
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/askhook/askhook/openapi"
+)
+
+func TestAccessPicksTheServiceAndItsToken(t *testing.T) {
+	const own, hub = "http://127.0.0.1:1", "https://hub.example"
+	agentLogin := Login{URL: hub, Tokens: map[openapi.Role]string{openapi.RoleAgent: "hub-agent"}}
+	for name, c := range map[string]struct {
+		role             openapi.Role
+		flag, url, token string
+		login            Login
+		stopped          bool
+		want             Access
+		fails            string
+	}{
+		"agent":                    {role: openapi.RoleAgent, want: Access{own, "own-agent", true}},
+		"responder":                {role: openapi.RoleResponder, want: Access{own, "own-admin", true}},
+		"stopped":                  {role: openapi.RoleAgent, stopped: true, fails: "askhook up"},
+		"token alone":              {role: openapi.RoleAdmin, token: "given", want: Access{own, "given", true}},
+		"variables":                {role: openapi.RoleAgent, url: "https://other.example/", token: "given", login: agentLogin, want: Access{"https://other.example", "given", false}},
+		"flag beats variable":      {role: openapi.RoleAgent, flag: own, url: hub, want: Access{own, "own-agent", true}},
+		"own tokens stay here":     {role: openapi.RoleAdmin, url: hub, fails: "ASKHOOK_TOKEN"},
+		"login":                    {role: openapi.RoleAgent, login: agentLogin, want: Access{hub, "hub-agent", false}},
+		"login's token stays with": {role: openapi.RoleAgent, url: "https://other.example", login: agentLogin, fails: "ASKHOOK_TOKEN"},
+		"login lacks the role":     {role: openapi.RoleResponder, login: agentLogin, want: Access{own, "own-admin", true}},
+		"nothing has the role":     {role: openapi.RoleResponder, login: agentLogin, stopped: true, fails: "no responder token"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			home := homeWith(t, "")
+			t.Setenv("ASKHOOK_URL", c.url)
+			t.Setenv("ASKHOOK_TOKEN", c.token)
+			put(t, home.Path("token"), "\uFEFFown-admin\r\n")
+			put(t, home.Path("agent-token"), "own-agent\n")
+			if !c.stopped {
+				put(t, home.Path("service.json"), fmt.Sprintf(`{"url": %q, "pid": 1}`, own))
+			}
+			if err := home.SaveLogin(c.login); err != nil {
+				t.Fatal(err)
+			}
+			got, err := home.Access(c.role, c.flag)
+			if got != c.want || (err != nil) != (c.fails != "") || (err != nil && !strings.Contains(err.Error(), c.fails)) {
+				t.Errorf("got %+v, %v; want %+v, %q", got, err, c.want, c.fails)
+			}
+		})
+	}
+}
+
+func TestTheClientFollowsItsOwnService(t *testing.T) {
+	home := homeWith(t, "tls: {cert: cert.pem, key: key.pem}\n")
+	client, err := home.Client(openapi.RoleAgent, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := client.WhoamiWithResponse(t.Context()); !errors.Is(err, ErrNoService) {
+		t.Fatalf("while stopped: %v", err)
+	}
+
+	put(t, home.Path("agent-token"), "secret\n")
+	whoami := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"name": %q}`, r.Header.Get("Authorization"))
+	})
+	plain, secure := httptest.NewServer(whoami), httptest.NewTLSServer(whoami)
+	defer plain.Close()
+	defer secure.Close()
+	callAt := func(address string, certificate []byte) error {
+		put(t, home.Path("service.json"), fmt.Sprintf(`{"url": %q}`, address))
+		put(t, home.Path("cert.pem"), string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})))
+		reply, err := client.WhoamiWithResponse(t.Context())
+		if err == nil && reply.JSON200.Name != "Bearer secret" {
+			t.Errorf("%s got %q", address, reply.JSON200.Name)
+		}
+		return err
+	}
+	if err := callAt(plain.URL, nil); err != nil {
+		t.Errorf("once started: %v", err)
+	}
+	if err := callAt(secure.URL, []byte("another")); err == nil {
+		t.Error("a certificate that is not in the settings was accepted")
+	}
+	if err := callAt(secure.URL, secure.Certificate().Raw); err != nil {
+		t.Errorf("restarted with TLS on another port: %v", err)
+	}
+}

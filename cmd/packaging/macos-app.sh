@@ -1,0 +1,17 @@
+#!/bin/sh
+# Makes dist/askhook.app from bin/. Run it on a Mac, from the top of the
+# checkout, after `make build`. It has not been run: see docs/install.md.
+set -eu
+
+app=dist/askhook.app
+rm -rf "$app"
+mkdir -p "$app/Contents/MacOS" "$app/Contents/Resources"
+cp cmd/packaging/Info.plist "$app/Contents/"
+cp bin/askhook bin/askhook-tray "$app/Contents/MacOS/"
+cat >"$app/Contents/MacOS/launch" <<'SCRIPT'
+#!/bin/sh
+exec "$(dirname "$0")/askhook" up
+SCRIPT
+chmod +x "$app/Contents/MacOS/launch"
+sips -s format icns companion/internal/icon/askhook.png --out "$app/Contents/Resources/askhook.icns"
+codesign --force --deep --sign - "$app"
