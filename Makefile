@@ -19,6 +19,22 @@ build: ## Build askhook and askhook-tray into bin/
 run: build ## Start the service and the tray
 	bin/askhook up
 
+PREFIX  ?= $(HOME)/.local
+DIST    ?= dist
+TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+PACKAGE := CGO_ENABLED=0 go run -tags dist ./cmd/internal/dist
+
+.PHONY: install
+install: build ## Install both programs, completions and man pages under PREFIX (~/.local)
+	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 bin/askhook bin/askhook-tray '$(DESTDIR)$(PREFIX)/bin'
+	$(PACKAGE) share '$(DESTDIR)$(PREFIX)/share' '$(PREFIX)/bin/askhook'
+	@case ":$$PATH:" in *':$(PREFIX)/bin:'*) ;; *) echo 'Add $(PREFIX)/bin to your PATH.' ;; esac
+
+.PHONY: dist
+dist: ## Build archives, .debs and checksums into dist/, for each of TARGETS
+	$(PACKAGE) release '$(VERSION)' '$(DIST)' $(TARGETS)
+
 .PHONY: test
 test: ## Run the tests that need only Go
 	go test ./...
@@ -33,8 +49,8 @@ bench: ## Measure against the targets; ONLY=Latency picks scenarios, SCALE=0.1 s
 
 .PHONY: lint
 lint: ## Vet and lint all code, and check that generated code is current
-	go vet -tags 'e2e agents bench $(TRAY_TAGS)' ./...
-	$(TOOL) golangci-lint run --build-tags 'e2e,agents,bench' ./...
+	go vet -tags 'e2e agents bench dist $(TRAY_TAGS)' ./...
+	$(TOOL) golangci-lint run --build-tags 'e2e,agents,bench,dist' ./...
 	$(if $(TRAY_TAGS),$(TOOL) golangci-lint run --build-tags '$(TRAY_TAGS)' ./companion/... ./cmd/askhook-tray/...)
 	go mod tidy -diff
 	@before=$$(cat $(GENERATED) | cksum); $(MAKE) -s generate && [ "$$before" = "$$(cat $(GENERATED) | cksum)" ] || \
