@@ -34,7 +34,7 @@ registers it with the agents that it knows. The service offers the same tools at
 }
 
 func serveMCP(ctx context.Context, e *env) error {
-	home, settings, err := e.load()
+	_, settings, err := e.load()
 	if err != nil {
 		e.say("askhook: warning: running without shell hooks: %v", err)
 	}
@@ -51,11 +51,11 @@ func serveMCP(ctx context.Context, e *env) error {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	logger := e.logger(slog.LevelWarn)
-	_, _ = home, settings
+	asker := &clarify.Asker{Service: service, Hooks: hooks.New(localHooks(settings, logger)), Logger: logger}
 	origin := hooks.Origin{SessionID: "mcp-" + rand.Text(), Platform: verify.Surface()}
 	origin.Cwd, _ = os.Getwd()
 	origin.Host, _ = os.Hostname()
-	server := mcp.Server{Asker: &clarify.Asker{Service: service, Logger: logger}, Origin: origin, Version: buildVersion()}
+	server := mcp.Server{Asker: asker, Origin: origin, Version: buildVersion()}
 	return server.ServeStdio(ctx, e.stdin, e.stdout)
 }
 
