@@ -19,14 +19,14 @@ const (
 	Down    State = "down"
 )
 
-//go:embed askhook.png
-var app []byte
+//go:embed notice.png
+var notice []byte
 
 //go:embed linux windows darwin
 var files embed.FS
 
-// App returns the program's own icon, a PNG of 256 pixels.
-func App() []byte { return app }
+// Notice returns the icon for notifications, a PNG of 64 pixels.
+func Notice() []byte { return notice }
 
 // Tray returns a state's icon in the format of this system: ICO on Windows, a
 // template PNG on macOS, and a PNG elsewhere. The bytes are never freed, since

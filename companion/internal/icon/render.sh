@@ -7,6 +7,7 @@ mkdir -p linux windows darwin
 
 rsvg-convert -w 256 askhook.svg | convert - -strip askhook.png
 convert askhook.png -define icon:auto-resize=48,32,16 askhook.ico
+rsvg-convert -w 64 askhook.svg | convert - -strip PNG32:notice.png
 
 for state in idle waiting paused down; do
 	source=$state.svg

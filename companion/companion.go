@@ -1,0 +1,79 @@
+// Package companion is askhook's desktop side: a tray icon and notifications
+// that show the pending questions and answer them.
+//
+// It keeps no state of its own. Beside a local service it receives signed
+// webhooks, and elsewhere it reads the event stream.
+package companion
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/askhook/askhook/companion/internal/feed"
+	"github.com/askhook/askhook/companion/internal/notice"
+	"github.com/askhook/askhook/companion/internal/notifier"
+	"github.com/askhook/askhook/companion/internal/tray"
+	"github.com/askhook/askhook/openapi"
+)
+
+// Config is what a companion needs. Only Client is required.
+type Config struct {
+	// Client comes from [openapi.Connect], with an admin or a responder token.
+	Client *openapi.ClientWithResponses
+
+	// Local says that the service may run on this machine. The companion then
+	// registers a loopback endpoint, if the token and the service allow it.
+	Local bool
+	// ID tells this companion from others that use the same service. Its
+	// endpoint replaces any that an earlier run with the same ID left behind.
+	ID string
+
+	// RemindAfter is how long a question waits before its first reminder, and
+	// NotifyTurnEndAfter how long a turn must take for its end to be announced.
+	// Zero switches either off.
+	RemindAfter, NotifyTurnEndAfter time.Duration
+
+	// Logger is [slog.Default] if nil.
+	Logger *slog.Logger
+}
+
+// Run shows the tray icon until ctx ends or the person quits. It outlasts a
+// service that is down, and fails only for want of a desktop.
+//
+// Call it once, from the main goroutine. On macOS the process then ends inside
+// Run, as it does with the build tag "appindicator" when the display is lost.
+func Run(ctx context.Context, config Config) error {
+	if config.Client == nil {
+		return errors.New("the companion has no client. Set Config.Client")
+	}
+	config.Logger = cmp.Or(config.Logger, slog.Default())
+	notices, err := notifier.Open(config.Logger)
+	if err != nil {
+		return fmt.Errorf("there is no desktop here (%w). Answer with `askhook open` or `askhook answer` instead", err)
+	}
+	return tray.Run(ctx, func(ctx context.Context, icon *tray.Tray) error {
+		ctx, quit := context.WithCancel(ctx)
+		defer quit()
+		d := &desk{
+			Config:   config,
+			tray:     icon,
+			notifier: notices,
+			feed:     feed.New(feed.Config{Client: config.Client, Local: config.Local, ID: config.ID, Logger: config.Logger}),
+			planner:  notice.Planner{RemindAfter: config.RemindAfter},
+			typing:   map[string]*typing{},
+			results:  make(chan func()),
+			quit:     quit,
+		}
+		group, ctx := errgroup.WithContext(ctx)
+		group.Go(func() error { return notices.Run(ctx) })
+		group.Go(func() error { d.feed.Run(ctx); return nil })
+		group.Go(func() error { d.run(ctx); return nil })
+		return group.Wait()
+	})
+}

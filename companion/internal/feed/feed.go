@@ -1,0 +1,185 @@
+// Package feed follows the service. An event is only a cue: after each, the
+// feed fetches the pending questions and reports them all.
+package feed
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/askhook/askhook/openapi"
+)
+
+const (
+	refreshEvery   = 30 * time.Second
+	requestTimeout = 10 * time.Second
+	firstRetry     = 100 * time.Millisecond
+	slowestRetry   = 2 * time.Second
+)
+
+func cueTypes() []string {
+	return []string{
+		openapi.TypeClarify, openapi.TypeClarifyResolved,
+		openapi.TypeApproval, openapi.TypeApprovalResolved,
+		openapi.TypeTurnEnd,
+	}
+}
+
+// Config says which service to follow.
+type Config struct {
+	Client *openapi.ClientWithResponses
+	// Local means that the service may be able to reach this machine's loopback.
+	Local bool
+	// ID tells this feed's endpoint from those of other companions.
+	ID     string
+	Logger *slog.Logger
+}
+
+// A Feed reports the state of one service.
+type Feed struct {
+	Config
+	snapshots chan Snapshot
+	turns     chan openapi.TurnEndData
+	cues      chan struct{}
+
+	recentIsStale atomic.Bool
+}
+
+// New returns a feed. Call Run next.
+func New(config Config) *Feed {
+	return &Feed{
+		Config:    config,
+		snapshots: make(chan Snapshot, 1),
+		turns:     make(chan openapi.TurnEndData, 16),
+		cues:      make(chan struct{}, 1),
+	}
+}
+
+// Snapshots returns the states of the service. A slow reader gets the latest.
+func (f *Feed) Snapshots() <-chan Snapshot { return f.snapshots }
+
+// Turns returns the agents' turns as they end. A slow reader misses some.
+func (f *Feed) Turns() <-chan openapi.TurnEndData { return f.turns }
+
+// Refresh asks for a new snapshot. It never blocks.
+func (f *Feed) Refresh() {
+	select {
+	case f.cues <- struct{}{}:
+	default:
+	}
+}
+
+// Run follows the service until ctx ends, and reconnects whenever it is lost.
+func (f *Feed) Run(ctx context.Context) {
+	hook := f.listen()
+	defer hook.close(ctx)
+
+	for wait := firstRetry; ; wait = min(2*wait, slowestRetry) {
+		began := time.Now()
+		reached, err := f.follow(ctx, hook)
+		switch {
+		case ctx.Err() != nil:
+			return
+		case !reached:
+			f.publish(Snapshot{Err: err})
+		case time.Since(began) > slowestRetry:
+			// A proxy may only have dropped the stream. The next try will tell.
+			wait = firstRetry
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wait):
+		}
+	}
+}
+
+// follow serves one connection until it fails, and says whether it ever worked.
+func (f *Feed) follow(ctx context.Context, hook *receiver) (reached bool, err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	group, ctx := errgroup.WithContext(ctx)
+
+	subscribed, err := hook.subscribe(ctx)
+	if err != nil {
+		return false, err
+	}
+	types, route := cueTypes(), "stream"
+	if subscribed {
+		// The stream then carries no cues. Its end says at once that the service has gone.
+		types, route = []string{openapi.TypeEndpointDisabled}, "webhook"
+	}
+	tooSlow := time.AfterFunc(requestTimeout, cancel)
+	stream, err := f.Client.OpenStream(ctx, openapi.StreamEventsParams{Types: strings.Join(types, ",")})
+	tooSlow.Stop()
+	if err != nil {
+		return false, err
+	}
+	defer stream.Close()
+
+	f.recentIsStale.Store(true)
+	snapshot, err := f.refresh(ctx, Snapshot{})
+	if err != nil {
+		return false, err
+	}
+	f.Logger.Info("connected to the service", "by", route)
+
+	group.Go(func() error { return f.read(ctx, stream, hook) })
+	group.Go(func() error { return f.keepFresh(ctx, snapshot, hook) })
+	return true, group.Wait()
+}
+
+func (f *Feed) read(ctx context.Context, stream *openapi.Stream, hook *receiver) error {
+	for {
+		event, err := stream.Next()
+		if err == nil && event.Type == openapi.TypeEndpointDisabled {
+			err = hook.check(ctx)
+		}
+		if err != nil {
+			return err
+		}
+		f.cue(event.Type, event.Data)
+	}
+}
+
+func (f *Feed) keepFresh(ctx context.Context, snapshot Snapshot, hook *receiver) (err error) {
+	ticker := time.NewTicker(refreshEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-f.cues:
+		case <-ticker.C:
+			if err := hook.check(ctx); err != nil {
+				return err
+			}
+		}
+		if snapshot, err = f.refresh(ctx, snapshot); err != nil {
+			return err
+		}
+	}
+}
+
+func (f *Feed) cue(eventType string, data json.RawMessage) {
+	switch eventType {
+	case openapi.TypeTurnEnd:
+		var turn openapi.TurnEndData
+		if json.Unmarshal(data, &turn) == nil {
+			select {
+			case f.turns <- turn:
+			default:
+			}
+		}
+	case openapi.TypeClarifyResolved, openapi.TypeApprovalResolved:
+		f.recentIsStale.Store(true)
+		f.Refresh()
+	case openapi.TypeClarify, openapi.TypeApproval:
+		f.Refresh()
+	}
+}

@@ -1,0 +1,93 @@
+package feed
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/askhook/askhook/openapi"
+)
+
+const (
+	// maxPending bounds the work of one refresh. The newest are kept.
+	maxPending = 500
+	pageSize   = 100
+	// recentWindow is how many of the last-asked are searched for the last-answered.
+	recentWindow = 20
+	// maxDetail is more bytes than a menu or a notification can show.
+	maxDetail = 4096
+)
+
+// A Snapshot is the state of the service, or the Err that keeps it from being read.
+type Snapshot struct {
+	Pending []openapi.Question // oldest first
+	More    bool               // older ones are pending too
+	Recent  []openapi.Question // answered, the latest first
+	Err     error
+}
+
+// refresh publishes the pending questions at once, and then the recent answers
+// if they may have changed.
+func (f *Feed) refresh(ctx context.Context, last Snapshot) (Snapshot, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+
+	pending, more, err := f.newest(ctx, openapi.QuestionPending, maxPending)
+	if err != nil {
+		return last, err
+	}
+	slices.Reverse(pending)
+	next := Snapshot{Pending: pending, More: more, Recent: last.Recent}
+	f.publish(next)
+	if !f.recentIsStale.Swap(false) {
+		return next, nil
+	}
+
+	recent, _, err := f.newest(ctx, openapi.QuestionAnswered, recentWindow)
+	if err != nil {
+		return next, err
+	}
+	next.Recent = slices.DeleteFunc(recent, func(q openapi.Question) bool { return q.Answer == nil || q.ResolvedAt == nil })
+	slices.SortStableFunc(next.Recent, func(a, b openapi.Question) int { return b.ResolvedAt.Compare(*a.ResolvedAt) })
+	f.publish(next)
+	return next, nil
+}
+
+func (f *Feed) newest(ctx context.Context, status openapi.QuestionStatus, limit int) (questions []openapi.Question, more bool, err error) {
+	params := openapi.ListQuestionsParams{Status: status, Order: openapi.OrderNewest}
+	for len(questions) < limit {
+		params.Limit = min(pageSize, limit-len(questions))
+		page, err := f.Client.ListQuestionsWithResponse(ctx, &params)
+		if err != nil {
+			return nil, false, fmt.Errorf("list the %s questions: %w", status, err)
+		}
+		for _, q := range page.JSON200.Items {
+			questions = append(questions, slim(q))
+		}
+		if page.JSON200.NextCursor == nil {
+			return questions, false, nil
+		}
+		params.Cursor = *page.JSON200.NextCursor
+	}
+	return questions, true, nil
+}
+
+// slim drops what the companion never shows. The mark on a cut detail keeps
+// one that ends in blank lines from passing for whole.
+func slim(q openapi.Question) openapi.Question {
+	q.Metadata = nil
+	if len(q.Detail) > maxDetail {
+		q.Detail = strings.ToValidUTF8(q.Detail[:maxDetail], "") + "…"
+	}
+	return q
+}
+
+// publish replaces a snapshot that has not been read. One goroutine at a time calls it.
+func (f *Feed) publish(snapshot Snapshot) {
+	select {
+	case <-f.snapshots:
+	default:
+	}
+	f.snapshots <- snapshot
+}

@@ -1,0 +1,85 @@
+// Package notifier puts notices on the screen: through beeep on macOS and
+// Windows, and elsewhere over D-Bus, which adds buttons and closing.
+package notifier
+
+import (
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/askhook/askhook/companion/internal/notice"
+	"github.com/askhook/askhook/companion/internal/prompt"
+)
+
+const appName = "askhook"
+
+// A Press is a press on a notice or on one of its buttons.
+type Press struct {
+	Action prompt.Action
+	At     time.Time
+}
+
+// A Notifier shows notices from a goroutine of its own, since a notification
+// daemon can hang.
+type Notifier struct {
+	logger  *slog.Logger
+	driver  *driver
+	presses chan Press
+
+	mu    sync.Mutex
+	queue []notice.Change // at most one for each key
+	wake  chan struct{}
+}
+
+// Open connects to the desktop, and fails if there is none. Call Run next.
+func Open(logger *slog.Logger) (*Notifier, error) {
+	n := &Notifier{logger: logger, presses: make(chan Press, 16), wake: make(chan struct{}, 1)}
+	var err error
+	n.driver, err = openDriver(logger)
+	return n, err
+}
+
+// Presses returns the presses on notices that are on the screen.
+func (n *Notifier) Presses() <-chan Press { return n.presses }
+
+// Apply queues changes. It never blocks.
+func (n *Notifier) Apply(changes ...notice.Change) {
+	if len(changes) == 0 {
+		return
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, change := range changes {
+		i := slices.IndexFunc(n.queue, func(queued notice.Change) bool { return queued.Key == change.Key })
+		switch {
+		case i < 0:
+			n.queue = append(n.queue, change)
+		case change.Op == notice.Update:
+			n.queue[i].Notice = change.Notice // A queued Show must still happen.
+		default:
+			n.queue[i] = change
+		}
+	}
+	select {
+	case n.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (n *Notifier) take() []notice.Change {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	changes := n.queue
+	n.queue = nil
+	return changes
+}
+
+// toast returns what beeep may be given. On Windows that is fixed text: when
+// its first route fails, it pastes the text into a PowerShell script.
+func toast(n notice.Notice, system string) (title, body string) {
+	if system == "windows" {
+		return appName, n.Generic
+	}
+	return n.Title, n.Body
+}

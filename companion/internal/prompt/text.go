@@ -1,0 +1,121 @@
+package prompt
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/askhook/askhook/openapi"
+)
+
+const ellipsis = "…"
+
+// Line returns an agent's text as one line of at most width columns. A line
+// that had to be cut ends with an ellipsis.
+func Line(text string, width int) string {
+	line := flatten(text)
+	if columns(line) <= width {
+		return line
+	}
+	return strings.TrimRight(head(line, width-1), " ") + ellipsis
+}
+
+// Wrap breaks an agent's text at spaces into at most limit lines of width
+// columns, and drops blank lines. If it had to cut, whole is false and the last
+// line ends with an ellipsis.
+func Wrap(text string, width, limit int) (lines []string, whole bool) {
+	for paragraph := range strings.Lines(text) {
+		for rest := flatten(paragraph); rest != ""; {
+			if len(lines) == limit {
+				return markCut(lines, width), false
+			}
+			line := firstWords(rest, width)
+			lines = append(lines, strings.TrimRight(line, " "))
+			rest = strings.TrimLeft(rest[len(line):], " ")
+		}
+	}
+	return lines, true
+}
+
+// Quote is Wrap for a command or a diff, where spacing matters. Every space and
+// blank line stays, and a mark in the margin tells a line that the agent began
+// from one that is only continued.
+func Quote(text string, width, limit int) (lines []string, whole bool) {
+	const begun, continued = "│ ", "↪ "
+	for line := range strings.Lines(strings.TrimRight(openapi.Visible(text), "\n")) {
+		rest := strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")
+		for margin := begun; margin == begun || rest != ""; margin = continued {
+			if len(lines) == limit {
+				return markCut(lines, width), false
+			}
+			part := firstWords(rest, width-2)
+			lines = append(lines, margin+part)
+			rest = rest[len(part):]
+		}
+	}
+	return lines, true
+}
+
+// bothEnds is Line with the ellipsis in the middle, for labels such as paths
+// that tend to differ at the end.
+func bothEnds(text string, width int) string {
+	line := flatten(text)
+	if columns(line) <= width {
+		return line
+	}
+	end := []rune(line)
+	end = end[max(0, len(end)-width/3):]
+	for columns(string(end)) > width/3 {
+		end = end[1:]
+	}
+	return head(line, width-1-width/3) + ellipsis + string(end)
+}
+
+func flatten(text string) string {
+	return strings.Join(strings.Fields(openapi.Visible(text)), " ")
+}
+
+func markCut(lines []string, width int) []string {
+	if last := len(lines) - 1; last >= 0 {
+		lines[last] = head(lines[last], width-1) + ellipsis
+	}
+	return lines
+}
+
+// firstWords returns as much of line as fits, up to and including a space if
+// there is one in the second half.
+func firstWords(line string, width int) string {
+	part := head(line, width)
+	if space := strings.LastIndexByte(part, ' '); part != line && space >= len(part)/2 {
+		return part[:space+1]
+	}
+	return part
+}
+
+func head(line string, width int) string {
+	for i, r := range line {
+		if width -= runeColumns(r); width < 0 {
+			return line[:i]
+		}
+	}
+	return line
+}
+
+func columns(line string) int {
+	n := 0
+	for _, r := range line {
+		n += runeColumns(r)
+	}
+	return n
+}
+
+// runeColumns errs on the wide side, so that text which is said to fit does.
+func runeColumns(r rune) int {
+	const firstWideScript = 0x1100
+	switch {
+	case r < firstWideScript || unicode.In(r, unicode.Latin, unicode.Sm) || (0x2010 <= r && r <= 0x2027):
+		return 1
+	case r == 0x2E3A || r == 0x2E3B || (0xFDF2 <= r && r <= 0xFDFD) || unicode.Is(unicode.Cuneiform, r):
+		return 12 // One character, but as wide as a word.
+	}
+	return 2
+}

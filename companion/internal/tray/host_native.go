@@ -1,0 +1,6 @@
+//go:build darwin || windows
+
+package tray
+
+// HasHost reports whether a panel is there to show the icon. Here one always is.
+func HasHost() bool { return true }
