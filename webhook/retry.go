@@ -1,0 +1,123 @@
+package webhook
+
+import (
+	"net/http"
+	"time"
+)
+
+const (
+	// probeAfter is how many failures in a row make an endpoint count as down.
+	probeAfter = 10
+	// maxProbeDelay leaves room for a prompt to sit out every other probe and
+	// still go within a minute.
+	maxProbeDelay = 25 * time.Second
+	// maxPromptDelay is a minute, less the jitter.
+	maxPromptDelay = 50 * time.Second
+	// maxProbeGap is the most that one gap between probes adds to the time
+	// that an endpoint has been down. A longer one means that we were not running.
+	maxProbeGap  = 2 * time.Minute
+	disableAfter = 5 * 24 * time.Hour
+	maxPause     = time.Hour
+	jitterShare  = 0.2
+)
+
+var defaultSchedule = [...]time.Duration{
+	time.Second, 5 * time.Second, 30 * time.Second, 5 * time.Minute, 30 * time.Minute,
+	2 * time.Hour, 5 * time.Hour, 10 * time.Hour, 24 * time.Hour,
+}
+
+// Health is what an endpoint's attempts have shown. The zero value is healthy.
+type Health struct {
+	Failures    int           `json:"failures"` // in a row
+	ProbedFor   time.Duration `json:"probed_for"`
+	LastSuccess time.Time     `json:"last_success"`
+	LastFailure time.Time     `json:"last_failure"`
+	LastError   string        `json:"last_error"`
+	PausedUntil time.Time     `json:"paused_until"`
+}
+
+// Probing reports whether the endpoint is down, and gets one request at a time.
+func (h Health) Probing() bool { return h.Failures >= probeAfter }
+
+// After returns the health once an attempt has ended.
+func (h Health) After(a Attempt) Health {
+	end := a.end()
+	if a.OK() {
+		h.Failures, h.ProbedFor, h.LastSuccess = 0, 0, end
+		return h
+	}
+	if h.Probing() {
+		h.ProbedFor += min(max(end.Sub(h.LastFailure), 0), maxProbeGap)
+	}
+	h.Failures++
+	h.LastFailure, h.LastError = end, a.Error
+	if until := end.Add(min(a.RetryAfter, maxPause)); a.RetryAfter > 0 && until.After(h.PausedUntil) {
+		h.PausedUntil = until
+	}
+	return h
+}
+
+// Verdict says why an endpoint should be disabled, given its health after an
+// attempt. It is empty if it should not.
+func (h Health) Verdict(a Attempt) string {
+	switch {
+	case a.Status == http.StatusGone:
+		return "it replied 410 Gone"
+	case h.ProbedFor >= disableAfter:
+		return "it failed for five days"
+	}
+	return ""
+}
+
+// ProbeDelay is the time from the start of a probe to the start of the next,
+// given how many came before it.
+func ProbeDelay(earlier int) time.Duration {
+	return min(time.Second<<min(earlier, 5), maxProbeDelay)
+}
+
+// Retry is where one delivery stands in its schedule.
+type Retry struct {
+	// Schedule is the wait before each retry. Nil is the default schedule.
+	Schedule []time.Duration
+	// Used counts the failures that have used up the schedule.
+	Used int
+	// Prompt marks a question that a person is waiting to hear of.
+	Prompt bool
+}
+
+// Next returns when to follow a failed attempt with another, or the zero time
+// to give up, and the new count for Used. before is the endpoint's health
+// before that attempt, and jitter is a random number from -1 to 1.
+func (r Retry) Next(a Attempt, before Health, jitter float64) (at time.Time, used int) {
+	if a.Status == http.StatusGone {
+		return time.Time{}, r.Used + 1
+	}
+	if before.Probing() {
+		// To the back of the line. A prompt, which would jump it, waits.
+		if r.Prompt {
+			return a.Started.Add(2 * maxProbeDelay), r.Used
+		}
+		return a.end(), r.Used
+	}
+	delay, ok := r.delay()
+	if !ok {
+		return time.Time{}, r.Used + 1
+	}
+	return a.end().Add(delay + time.Duration(float64(delay)*jitterShare*jitter)), r.Used + 1
+}
+
+func (r Retry) delay() (time.Duration, bool) {
+	schedule := r.Schedule
+	if schedule == nil {
+		schedule = defaultSchedule[:]
+		if r.Prompt {
+			return min(schedule[min(r.Used, len(schedule)-1)], maxPromptDelay), true
+		}
+	}
+	if r.Used >= len(schedule) {
+		return 0, false
+	}
+	return schedule[r.Used], true
+}
+
+func (a Attempt) end() time.Time { return a.Started.Add(a.Duration).UTC() }
