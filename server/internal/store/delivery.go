@@ -1,0 +1,101 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+	"time"
+
+	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/webhook"
+)
+
+const (
+	shownAttempts = 50
+
+	// These conditions name what the partial indexes hold, so that both
+	// databases choose those.
+	isPending = "status = 'pending' AND prompt IN (0, 1)"
+	isUnsent  = "status IN ('failed', 'skipped')"
+)
+
+// A Delivery is the log of one event on its way to one endpoint.
+type Delivery struct {
+	Seq        int64
+	ID         string
+	EventID    string
+	EventType  string
+	EndpointID string
+	Status     openapi.DeliveryStatus
+	CreatedAt  time.Time
+	Due        time.Time // while pending
+	Attempts   []webhook.Attempt
+}
+
+func (d Delivery) place() (int64, int) { return d.Seq, 0 }
+
+// AddDelivery stores a delivery that no lane will send, and returns its seq.
+func (tx *Tx) AddDelivery(event *Event, endpointID string, status openapi.DeliveryStatus) int64 {
+	tx.revision.Deliveries++
+	seq := tx.revision.Deliveries
+	tx.buffers.deliveries.add(seq, NewID("dlv"), event.Seq, endpointID, string(status), flag(event.IsPrompt()), tx.Now.UnixMicro())
+	return seq
+}
+
+// LogAttempt adds an attempt to a delivery's log.
+func (tx *Tx) LogAttempt(deliverySeq int64, a webhook.Attempt) {
+	tx.buffers.attempts.add(deliverySeq, a.Started.UnixMicro(), a.Duration.Microseconds(), int64(a.Status), a.Error, a.Excerpt)
+}
+
+const selectDeliveries = `SELECT d.seq, d.id, e.id, e.type, d.endpoint_id, d.status, e.created_at, d.due_at
+	FROM deliveries d JOIN events e ON e.seq = d.event_seq`
+
+func scanDelivery(rows *sql.Rows) (d Delivery, err error) {
+	err = rows.Scan(&d.Seq, &d.ID, &d.EventID, &d.EventType, &d.EndpointID, &d.Status, micros{&d.CreatedAt}, micros{&d.Due})
+	return d, err
+}
+
+// Delivery returns a delivery with its latest attempts.
+func (s *Store) Delivery(ctx context.Context, id string) (Delivery, error) {
+	d, err := one(ctx, s.read, scanDelivery, selectDeliveries+" WHERE d.id = ?", id)
+	if err != nil {
+		return d, err
+	}
+	d.Attempts, err = s.attempts(ctx, d.Seq)
+	return d, err
+}
+
+// A DeliveryFilter selects deliveries. Its zero value selects all.
+type DeliveryFilter struct {
+	EndpointID string
+	EventID    string
+	Status     openapi.DeliveryStatus
+}
+
+// Deliveries returns a page of deliveries with their latest attempts.
+func (s *Store) Deliveries(ctx context.Context, f DeliveryFilter, r Range) (Page[Delivery], error) {
+	var c conditions
+	c.filter("d.endpoint_id = ?", f.EndpointID)
+	c.filter("e.id = ?", f.EventID)
+	c.filter("d.status = ?", string(f.Status))
+	if f.Status == openapi.DeliveryFailed || f.Status == openapi.DeliverySkipped {
+		c.add(isUnsent)
+	}
+	p, err := page(ctx, s.read, scanDelivery, selectDeliveries, "d.seq", c, r)
+	for i := 0; i < len(p.Items) && err == nil; i++ {
+		p.Items[i].Attempts, err = s.attempts(ctx, p.Items[i].Seq)
+	}
+	return p, err
+}
+
+func (s *Store) attempts(ctx context.Context, deliverySeq int64) ([]webhook.Attempt, error) {
+	scan := func(rows *sql.Rows) (a webhook.Attempt, err error) {
+		err = rows.Scan(micros{&a.Started}, microseconds{&a.Duration}, &a.Status, &a.Error, &a.Excerpt)
+		return a, err
+	}
+	attempts, err := list(ctx, s.read, scan,
+		"SELECT started_at, duration, status, error, reply FROM attempts WHERE delivery_seq = ? ORDER BY started_at DESC LIMIT ?",
+		deliverySeq, shownAttempts)
+	slices.Reverse(attempts)
+	return attempts, err
+}

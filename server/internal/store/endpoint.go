@@ -1,0 +1,116 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/askhook/askhook/webhook"
+)
+
+// An Endpoint is a URL that receives events. Those that the store returns are
+// shared: change a copy.
+type Endpoint struct {
+	Seq    int64          `json:"-"`
+	ID     string         `json:"-"`
+	Health webhook.Health `json:"-"`
+
+	URL            string            `json:"url"`
+	Events         Patterns          `json:"events"`
+	Name           string            `json:"name"`
+	Enabled        bool              `json:"enabled"`
+	DisabledReason string            `json:"disabled_reason"`
+	Format         string            `json:"format"`
+	Headers        map[string]string `json:"headers"`
+	Secret         string            `json:"secret"`
+	OldSecrets     []OldSecret       `json:"old_secrets"`
+	TimeoutSeconds int               `json:"timeout_seconds"`
+	RetrySeconds   []float64         `json:"retry_schedule_seconds"` // nil for the default
+	MaxConcurrency int               `json:"max_concurrency"`
+	RatePerSecond  float64           `json:"rate_per_second"`
+	CanAnswer      bool              `json:"can_answer"`
+	CanApprove     bool              `json:"can_approve"`
+	CanDecide      bool              `json:"can_decide"`
+	CreatedAt      time.Time         `json:"created_at"`
+}
+
+// An OldSecret still signs for a while after a rotation.
+type OldSecret struct {
+	Secret string    `json:"secret"`
+	Until  time.Time `json:"until"`
+}
+
+func (e *Endpoint) place() (int64, int) { return e.Seq, 0 }
+
+// Endpoints is every endpoint at one moment. Of their health, only whether
+// they are probing or paused is kept current.
+type Endpoints struct {
+	All  []*Endpoint // oldest first
+	ByID map[string]*Endpoint
+}
+
+const selectEndpoints = "SELECT seq, id, health, settings FROM endpoints"
+
+func scanEndpoint(rows *sql.Rows) (*Endpoint, error) {
+	var e Endpoint
+	var health, settings []byte
+	if err := rows.Scan(&e.Seq, &e.ID, &health, &settings); err != nil {
+		return nil, err
+	}
+	return &e, errors.Join(json.Unmarshal(health, &e.Health), json.Unmarshal(settings, &e))
+}
+
+func loadEndpoints(ctx context.Context, s session) (Endpoints, error) {
+	all, err := list(ctx, s, scanEndpoint, selectEndpoints+" ORDER BY seq")
+	byID := make(map[string]*Endpoint, len(all))
+	for _, e := range all {
+		byID[e.ID] = e
+	}
+	return Endpoints{all, byID}, err
+}
+
+// Endpoints returns every endpoint, from memory unless one has changed.
+func (s *Store) Endpoints(ctx context.Context) (Endpoints, error) {
+	return s.endpoints.get(s.revisions.counters[EndpointsTopic].Load(), func() (Endpoints, error) {
+		return loadEndpoints(ctx, s.read)
+	})
+}
+
+// Endpoints returns every endpoint as the transaction sees them.
+func (tx *Tx) Endpoints() Endpoints {
+	endpoints, _ := tx.store.writer.endpoints.get(tx.revision.Endpoints, func() (Endpoints, error) {
+		return loadEndpoints(tx.ctx, tx.direct)
+	})
+	return endpoints
+}
+
+// Endpoint reads one endpoint, with its latest health.
+func (s *Store) Endpoint(ctx context.Context, id string) (*Endpoint, error) {
+	return one(ctx, s.read, scanEndpoint, selectEndpoints+" WHERE id = ?", id)
+}
+
+// EndpointPage reads a page of endpoints, with their latest health.
+func (s *Store) EndpointPage(ctx context.Context, r Range) (Page[*Endpoint], error) {
+	return page(ctx, s.read, scanEndpoint, selectEndpoints, "seq", conditions{}, r)
+}
+
+// SaveEndpoint adds an endpoint or replaces its settings, but not its health.
+func (tx *Tx) SaveEndpoint(e Endpoint) {
+	tx.revision.Endpoints++
+	tx.exec(`INSERT INTO endpoints (seq, id, health, settings) VALUES (?, ?, ?, ?)
+		ON CONFLICT (id) DO UPDATE SET settings = excluded.settings`,
+		tx.revision.Endpoints, e.ID, tx.marshal(webhook.Health{}), tx.marshal(e))
+}
+
+// DeleteEndpoint removes an endpoint. Its deliveries stay in the log.
+func (tx *Tx) DeleteEndpoint(id string) {
+	tx.revision.Endpoints++
+	delete(tx.tallies, id)
+	tx.exec("DELETE FROM endpoints WHERE id = ?", id)
+	tx.exec("DELETE FROM endpoint_hours WHERE endpoint_id = ?", id)
+	if tx.store.Postgres() != nil {
+		tx.exec("DELETE FROM river_job WHERE state IN ('available', 'scheduled', 'retryable') AND queue = ?", RiverQueue(id))
+	}
+}

@@ -1,0 +1,153 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/askhook/askhook/openapi"
+)
+
+// An Event is something that happened. It never changes once it is stored.
+type Event struct {
+	Seq       int64
+	ID        string
+	Type      string
+	SessionID string
+	CreatedAt time.Time
+	Data      json.RawMessage
+}
+
+// IsPrompt reports whether the event asks a person for something.
+func (e *Event) IsPrompt() bool {
+	return e.Type == openapi.TypeClarify || e.Type == openapi.TypeApproval
+}
+
+func (e *Event) place() (int64, int) { return e.Seq, len(e.Data) }
+
+// Patterns select event types. Each is a name, a prefix such as "build.*", or "*".
+type Patterns []string
+
+// Match reports whether any pattern selects eventType.
+func (p Patterns) Match(eventType string) bool {
+	return slices.ContainsFunc(p, func(pattern string) bool {
+		prefix, open := strings.CutSuffix(pattern, "*")
+		return pattern == eventType || open && strings.HasPrefix(eventType, prefix)
+	})
+}
+
+// restrict is Match as SQL. No patterns select every type.
+func (p Patterns) restrict(c *conditions) {
+	var either conditions
+	for _, pattern := range p {
+		if prefix, open := strings.CutSuffix(pattern, "*"); open {
+			// A type is ASCII, and no character of one sorts after ~.
+			either.add("e.type BETWEEN ? AND ?", prefix, prefix+"~")
+		} else {
+			either.add("e.type = ?", pattern)
+		}
+	}
+	if len(p) > 0 {
+		c.add("("+strings.Join(either.terms, " OR ")+")", either.args...)
+	}
+}
+
+// Publish stores an event and a delivery for each endpoint that subscribes to it.
+func (tx *Tx) Publish(eventType, sessionID string, data json.RawMessage) *Event {
+	event := tx.AddEvent(eventType, sessionID, data)
+	for _, endpoint := range tx.Endpoints().All {
+		if endpoint.Events.Match(eventType) {
+			tx.Enqueue(event, endpoint)
+		}
+	}
+	return event
+}
+
+// AddEvent stores an event with no deliveries.
+func (tx *Tx) AddEvent(eventType, sessionID string, data json.RawMessage) *Event {
+	tx.revision.Events++
+	e := &Event{Seq: tx.revision.Events, ID: NewID("evt"), Type: eventType, SessionID: sessionID, CreatedAt: tx.Now, Data: data}
+	tx.buffers.events.add(e.Seq, e.ID, e.Type, sessionKey(e.SessionID), e.CreatedAt.UnixMicro(), []byte(e.Data))
+	tx.events = append(tx.events, e)
+	return e
+}
+
+// sessionKey cuts an event's session id to what PostgreSQL can index.
+func sessionKey(sessionID string) string {
+	const maxBytes = 2000
+	return sessionID[:min(len(sessionID), maxBytes)]
+}
+
+const (
+	eventColumns = "e.seq, e.id, e.type, e.created_at, e.data"
+	selectEvents = "SELECT " + eventColumns + " FROM events e"
+)
+
+func (e *Event) fields() []any {
+	return []any{&e.Seq, &e.ID, &e.Type, micros{&e.CreatedAt}, (*[]byte)(&e.Data)}
+}
+
+func scanEvent(rows *sql.Rows) (*Event, error) {
+	var e Event
+	return &e, rows.Scan(e.fields()...)
+}
+
+// Event returns the event with this id.
+func (s *Store) Event(ctx context.Context, id string) (*Event, error) {
+	return one(ctx, s.read, scanEvent, selectEvents+" WHERE e.id = ?", id)
+}
+
+// An EventFilter selects events. Its zero value selects all.
+type EventFilter struct {
+	Types     Patterns
+	SessionID string
+	UpTo      int64 // the highest seq
+}
+
+// Events returns a page of events.
+func (s *Store) Events(ctx context.Context, f EventFilter, r Range) (Page[*Event], error) {
+	var c conditions
+	f.Types.restrict(&c)
+	c.filter("e.session_id = ? AND e.session_id <> ''", sessionKey(f.SessionID))
+	if f.UpTo != 0 {
+		c.add("e.seq <= ?", f.UpTo)
+	}
+	return page(ctx, s.read, scanEvent, selectEvents, "e.seq", c, r)
+}
+
+// A Mark is a place in the order of events.
+type Mark struct {
+	Seq int64
+	ID  string
+}
+
+func scanMark(rows *sql.Rows) (m Mark, err error) {
+	err = rows.Scan(&m.Seq, &m.ID)
+	return m, err
+}
+
+// beginning is the mark before every event.
+var beginning = Mark{ID: "evt_00000000000000000000000000"}
+
+// LastMark returns the place of the newest event.
+func (s *Store) LastMark(ctx context.Context) (Mark, error) {
+	return s.mark(ctx, "ORDER BY seq DESC")
+}
+
+// MarkOf returns the place of an event. If that has been pruned, it returns
+// the place of the one before it in time.
+func (s *Store) MarkOf(ctx context.Context, id string) (Mark, error) {
+	return s.mark(ctx, "WHERE id <= ? ORDER BY id DESC", id)
+}
+
+func (s *Store) mark(ctx context.Context, clauses string, args ...any) (Mark, error) {
+	mark, err := one(ctx, s.read, scanMark, "SELECT seq, id FROM events "+clauses+" LIMIT 1", args...)
+	if errors.Is(err, ErrNotFound) {
+		return beginning, nil
+	}
+	return mark, err
+}

@@ -1,0 +1,95 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"time"
+
+	"github.com/askhook/askhook/webhook"
+)
+
+// An Hour counts an endpoint's attempts.
+type Hour struct {
+	Start             time.Time
+	Succeeded, Failed int
+	Duration          time.Duration // of all of them together
+}
+
+// A tally gathers what one transaction learns of an endpoint, to write it once.
+type tally struct {
+	was, is webhook.Health
+	hour    Hour
+}
+
+func (tx *Tx) tally(endpointID string) *tally {
+	if t := tx.tallies[endpointID]; t != nil {
+		return t
+	}
+	t := &tally{}
+	if data, err := one(tx.ctx, tx.direct, value[[]byte], "SELECT health FROM endpoints WHERE id = ?", endpointID); err == nil {
+		_ = tx.fail(json.Unmarshal(data, &t.was))
+	}
+	t.is = t.was
+	tx.tallies[endpointID] = t
+	return t
+}
+
+// Health returns an endpoint's latest health.
+func (tx *Tx) Health(endpointID string) webhook.Health { return tx.tally(endpointID).is }
+
+// SetHealth replaces an endpoint's health.
+func (tx *Tx) SetHealth(endpointID string, h webhook.Health) { tx.tally(endpointID).is = h }
+
+// Count adds an attempt to its endpoint's figures for this hour.
+func (tx *Tx) Count(endpointID string, a webhook.Attempt) {
+	hour := &tx.tally(endpointID).hour
+	hour.Duration += a.Duration
+	if a.OK() {
+		hour.Succeeded++
+	} else {
+		hour.Failed++
+	}
+}
+
+func (tx *Tx) saveTallies() {
+	for id, t := range tx.tallies {
+		if t.is.Probing() != t.was.Probing() || !t.is.PausedUntil.Equal(t.was.PausedUntil) {
+			tx.revision.Endpoints++
+		}
+		tx.exec("UPDATE endpoints SET health = ? WHERE id = ?", tx.marshal(t.is), id)
+		if t.hour == (Hour{}) {
+			continue
+		}
+		tx.exec(`INSERT INTO endpoint_hours AS h (endpoint_id, hour, succeeded, failed, duration) VALUES (?, ?, ?, ?, ?)
+			ON CONFLICT (endpoint_id, hour) DO UPDATE
+			SET succeeded = h.succeeded + excluded.succeeded, failed = h.failed + excluded.failed, duration = h.duration + excluded.duration`,
+			id, tx.Now.Truncate(time.Hour).UnixMicro(), t.hour.Succeeded, t.hour.Failed, t.hour.Duration.Microseconds())
+	}
+}
+
+// Hours returns an endpoint's figures for the last n hours, oldest first.
+func (s *Store) Hours(ctx context.Context, endpointID string, n int) ([]Hour, error) {
+	hours := make([]Hour, n)
+	first := Now().Truncate(time.Hour).Add(-time.Duration(n-1) * time.Hour)
+	for i := range hours {
+		hours[i].Start = first.Add(time.Duration(i) * time.Hour)
+	}
+	scan := func(rows *sql.Rows) (h Hour, err error) {
+		err = rows.Scan(micros{&h.Start}, &h.Succeeded, &h.Failed, microseconds{&h.Duration})
+		return h, err
+	}
+	counted, err := list(ctx, s.read, scan,
+		"SELECT hour, succeeded, failed, duration FROM endpoint_hours WHERE endpoint_id = ? AND hour BETWEEN ? AND ?",
+		endpointID, first.UnixMicro(), hours[n-1].Start.UnixMicro())
+	for _, h := range counted {
+		hours[h.Start.Sub(first)/time.Hour] = h
+	}
+	return hours, err
+}
+
+// Backlog counts an endpoint's pending deliveries.
+func (s *Store) Backlog(ctx context.Context, endpointID string) (int, error) {
+	return one(ctx, s.read, value[int],
+		"SELECT count(*) FROM deliveries WHERE endpoint_id = ? AND "+isPending, endpointID)
+}

@@ -1,0 +1,134 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"strconv"
+	"time"
+
+	"github.com/askhook/askhook/openapi"
+)
+
+// A Job is the next attempt of a pending delivery. It is current only while
+// the delivery's due time is still Due: giving a delivery a new due time makes
+// a new job and cancels the old one.
+type Job struct {
+	Seq        int64 // the delivery's
+	EndpointID string
+	Prompt     bool
+	Due        time.Time
+
+	// The rest is loaded only if Event is set.
+	Event    *Event
+	Failures int // since the delivery last became pending
+	Charged  int // those failures that used up the retry schedule
+}
+
+// Enqueue stores a delivery that is due now. For a disabled endpoint it is
+// skipped, which is how a recovery finds what that missed.
+func (tx *Tx) Enqueue(event *Event, to *Endpoint) {
+	if !to.Enabled {
+		tx.AddDelivery(event, to.ID, openapi.DeliverySkipped)
+		return
+	}
+	seq := tx.AddDelivery(event, to.ID, openapi.DeliveryPending)
+	tx.jobs = append(tx.jobs, Job{Seq: seq, EndpointID: to.ID, Prompt: event.IsPrompt(), Due: tx.Now, Event: event})
+}
+
+// Delivered ends a job's delivery with success, current or not.
+func (tx *Tx) Delivered(job Job) { tx.buffers.delivered.add(job.Seq) }
+
+// Abandon ends a current job's delivery as failed or skipped.
+func (tx *Tx) Abandon(job Job, status openapi.DeliveryStatus) {
+	tx.exec("UPDATE deliveries SET status = ? WHERE seq = ? AND status = 'pending' AND due_at = ?",
+		string(status), job.Seq, job.Due.UnixMicro())
+}
+
+// Postpone replaces a current job with one at due, and saves its counts.
+func (tx *Tx) Postpone(job Job, due time.Time) {
+	tx.reschedule("SET due_at = ?, failures = ?, charged = ? WHERE seq = ? AND status = 'pending' AND due_at = ?",
+		due.UnixMicro(), job.Failures, job.Charged, job.Seq, job.Due.UnixMicro())
+}
+
+// Hasten makes all of an endpoint's pending deliveries due now.
+func (tx *Tx) Hasten(endpointID string) {
+	now := tx.Now.UnixMicro()
+	tx.reschedule("SET due_at = ? WHERE endpoint_id = ? AND "+isPending+" AND due_at > ?", now, endpointID, now)
+}
+
+// Resend makes a delivery pending and due now, with its whole schedule ahead.
+func (tx *Tx) Resend(deliverySeq int64) {
+	tx.reschedule("SET status = 'pending', due_at = ?, failures = 0, charged = 0 WHERE seq = ?", tx.Now.UnixMicro(), deliverySeq)
+}
+
+const bareJobColumns = "seq, endpoint_id, prompt, due_at"
+
+func scanBareJob(rows *sql.Rows) (j Job, err error) {
+	err = rows.Scan(&j.Seq, &j.EndpointID, &j.Prompt, micros{&j.Due})
+	return j, err
+}
+
+func (tx *Tx) reschedule(clauses string, args ...any) {
+	if s := tx.session(); tx.err == nil {
+		jobs, _ := list(tx.ctx, s, scanBareJob, "UPDATE deliveries "+clauses+" RETURNING "+bareJobColumns, args...)
+		tx.jobs = append(tx.jobs, jobs...)
+	}
+}
+
+// SkipBacklog skips up to limit of an endpoint's pending deliveries, and
+// returns how many that was.
+func (tx *Tx) SkipBacklog(endpointID string, limit int) int {
+	return int(tx.exec(`UPDATE deliveries SET status = 'skipped'
+		WHERE seq IN (SELECT seq FROM deliveries WHERE endpoint_id = ? AND `+isPending+` LIMIT ?)`, endpointID, limit))
+}
+
+// Missed lists the failed and skipped deliveries of an endpoint's events since
+// a time. It leaves out what would be wrong to send late: tests, decisions,
+// and prompts whose question is settled.
+func (s *Store) Missed(ctx context.Context, e *Endpoint, since time.Time, r Range) ([]int64, error) {
+	return list(ctx, s.read, value[int64], `SELECT d.seq FROM deliveries d JOIN events e ON e.seq = d.event_seq
+		WHERE d.endpoint_id = ? AND d.`+isUnsent+` AND d.seq > ? AND e.created_at >= ?
+		AND e.type <> ? AND (e.type <> ? OR 0 = ?)
+		AND (d.prompt = 0 OR EXISTS (SELECT 1 FROM questions q WHERE q.seq = e.seq AND q.status = 'pending'))
+		ORDER BY d.seq LIMIT ?`,
+		e.ID, r.After, since.UnixMicro(), openapi.TypeEndpointTest, openapi.TypePreVerify, flag(e.CanDecide), r.Limit)
+}
+
+const selectJobs = "SELECT d.seq, d.endpoint_id, d.prompt, d.due_at, d.failures, d.charged, " + eventColumns +
+	" FROM deliveries d JOIN events e ON e.seq = d.event_seq"
+
+func scanJob(rows *sql.Rows) (Job, error) {
+	j := Job{Event: &Event{}}
+	err := rows.Scan(append([]any{&j.Seq, &j.EndpointID, &j.Prompt, micros{&j.Due}, &j.Failures, &j.Charged}, j.Event.fields()...)...)
+	return j, err
+}
+
+// Job loads a job, or returns ErrNotFound if it is no longer current.
+func (s *Store) Job(ctx context.Context, deliverySeq int64, due time.Time) (Job, error) {
+	return one(ctx, s.read, scanJob, selectJobs+" WHERE d.seq = ? AND d.status = 'pending' AND d.due_at = ?", deliverySeq, due.UnixMicro())
+}
+
+// A JobQuery selects part of an endpoint's backlog.
+type JobQuery struct {
+	EndpointID string
+	Prompts    bool    // prompts alone, or all but prompts
+	Except     []int64 // deliveries to leave out
+	Limit      int
+}
+
+// NextJobs passes jobs to take, soonest first, until that returns false. It
+// is for the lanes, so only SQLite supports it.
+func (s *Store) NextJobs(ctx context.Context, q JobQuery, take func(Job) bool) error {
+	_, err := listWhile(ctx, s.read, scanJob, take, selectJobs+` WHERE d.endpoint_id = ? AND d.status = 'pending' AND d.prompt = ?
+		AND d.seq NOT IN (SELECT value FROM json_each(?)) ORDER BY d.due_at LIMIT ?`,
+		q.EndpointID, flag(q.Prompts), jsonList(q.Except), q.Limit)
+	return err
+}
+
+func jsonList(numbers []int64) string {
+	text := []byte("[0")
+	for _, n := range numbers {
+		text = strconv.AppendInt(append(text, ','), n, 10)
+	}
+	return string(append(text, ']'))
+}

@@ -1,0 +1,67 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"time"
+)
+
+// unattended holds a lease while no waiter does: from the asking, from a
+// waiter's leaving, and from a restart.
+const unattended = ""
+
+// leaseEnd is the SQL for the deadline of a pending question with a lease.
+const leaseEnd = `(SELECT CASE WHEN questions.expires_at < max(ends_at) THEN questions.expires_at ELSE max(ends_at) END
+	FROM holds WHERE question_id = questions.id)`
+
+// Hold keeps a question's lease from running for the time that holder will
+// wait. If the holder's node dies, the lease runs from the end of that wait.
+func (tx *Tx) Hold(questionID, holder string, wait time.Duration) {
+	tx.execNow(`INSERT INTO holds (question_id, holder, ends_at)
+		SELECT id, ?, lease + ? FROM questions WHERE id = ? AND status = 'pending'
+		ON CONFLICT (question_id, holder) DO UPDATE SET ends_at = excluded.ends_at`,
+		holder, tx.Now.Add(wait).UnixMicro(), questionID)
+	tx.execNow("UPDATE questions SET deadline = "+leaseEnd+" WHERE id = ? AND status = 'pending'", questionID)
+}
+
+// Release ends a hold. Unless there is another, the lease runs from now.
+func (tx *Tx) Release(questionID, holder string) {
+	tx.execNow("DELETE FROM holds WHERE question_id = ? AND (holder = ? OR ends_at < ?)", questionID, holder, tx.Now.UnixMicro())
+	tx.Hold(questionID, unattended, 0)
+	tx.revision.Questions++
+}
+
+// ForgetWaiters, for a service that is starting, drops the holds of its last
+// run. On PostgreSQL they may be another node's, so there they run out instead.
+// RestartLeases must follow it.
+func (tx *Tx) ForgetWaiters() {
+	if tx.store.Postgres() == nil {
+		tx.execNow("DELETE FROM holds WHERE holder <> ?", unattended)
+	}
+}
+
+// RestartLeases starts every lease afresh, which gives waiters time to come
+// back after an outage.
+func (tx *Tx) RestartLeases() {
+	leased := tx.execNow(`INSERT INTO holds (question_id, holder, ends_at)
+		SELECT id, ?, lease + ? FROM questions WHERE status = 'pending' AND lease > 0
+		ON CONFLICT (question_id, holder) DO UPDATE SET ends_at = excluded.ends_at`, unattended, tx.Now.UnixMicro())
+	if leased > 0 {
+		tx.execNow("UPDATE questions SET deadline = " + leaseEnd + " WHERE status = 'pending' AND lease > 0")
+		tx.revision.Questions++
+	}
+}
+
+// Overdue returns up to limit pending questions whose deadline has passed.
+func (tx *Tx) Overdue(limit int) ([]Question, error) {
+	return list(tx.ctx, tx.direct, scanQuestion, selectQuestions+" WHERE deadline <= ? ORDER BY deadline LIMIT ?", tx.Now.UnixMicro(), limit)
+}
+
+// NextDeadline returns the earliest deadline, or zero if there is none.
+func (s *Store) NextDeadline(ctx context.Context) (time.Time, error) {
+	scan := func(rows *sql.Rows) (t time.Time, err error) {
+		err = rows.Scan(micros{&t})
+		return t, err
+	}
+	return one(ctx, s.read, scan, "SELECT min(deadline) FROM questions WHERE deadline IS NOT NULL")
+}

@@ -1,0 +1,75 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+const (
+	notifyChannel = "askhook_revision"
+	// pollInterval bounds the delay that a lost notification causes.
+	pollInterval = 2 * time.Second
+)
+
+// announce has PostgreSQL tell every node of the new revision on commit.
+func announce(tx *Tx) {
+	if tx.revision.counters() != tx.began.counters() {
+		tx.exec("SELECT pg_notify(?, ?)", notifyChannel, string(tx.marshal(tx.revision)))
+	}
+}
+
+// listen passes other nodes' announcements to this node's watchers.
+func (b *postgresBackend) listen(ctx context.Context, s *Store) {
+	for {
+		err := b.listenOnce(ctx, s)
+		if ctx.Err() != nil {
+			return
+		}
+		s.log.Warn("lost PostgreSQL's notifications; reconnecting", "error", err)
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Second):
+		}
+	}
+}
+
+func (b *postgresBackend) listenOnce(ctx context.Context, s *Store) error {
+	conn, err := pgx.ConnectConfig(ctx, b.pool.Config().ConnConfig)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	if _, err := conn.Exec(ctx, "LISTEN "+notifyChannel); err != nil {
+		return err
+	}
+	if err := s.Refresh(ctx); err != nil {
+		return err
+	}
+	for {
+		notification, err := conn.WaitForNotification(ctx)
+		if err != nil {
+			return err
+		}
+		var revision Revision
+		if json.Unmarshal([]byte(notification.Payload), &revision) == nil {
+			s.revisions.advance(revision)
+		}
+	}
+}
+
+// poll catches up with whatever the notifications missed.
+func poll(ctx context.Context, s *Store) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pollInterval):
+			bounded, cancel := context.WithTimeout(ctx, connectTimeout)
+			_ = s.Refresh(bounded) // listen reports an outage.
+			cancel()
+		}
+	}
+}

@@ -1,0 +1,54 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+)
+
+// pageBytes ends a page early when its items are large.
+const pageBytes = 4 << 20
+
+// A Range asks for one page of a list that is ordered by seq.
+type Range struct {
+	After       int64 // the Next of the page before; 0 for the first
+	Limit       int
+	NewestFirst bool
+}
+
+// A Page is part of a list.
+type Page[T any] struct {
+	Items []T
+	Next  int64 // 0 on the last page
+}
+
+// A row knows its place in a list and roughly how much memory it takes.
+type row interface {
+	place() (seq int64, size int)
+}
+
+// page runs query, a SELECT with no WHERE clause, whose seq column is named.
+func page[T row](ctx context.Context, s session, scan func(*sql.Rows) (T, error), query, seq string, c conditions, r Range) (Page[T], error) {
+	beyond, order := " > ?", " ORDER BY "+seq
+	if r.NewestFirst {
+		beyond, order = " < ?", order+" DESC"
+	}
+	if r.After != 0 {
+		c.add(seq+beyond, r.After)
+	}
+
+	// The first item that does not fit only shows that there is a next page.
+	count, bytes, overflowed := 0, 0, false
+	fits := func(item T) bool {
+		overflowed = count == r.Limit || bytes >= pageBytes
+		_, size := item.place()
+		count, bytes = count+1, bytes+size
+		return !overflowed
+	}
+	items, err := listWhile(ctx, s, scan, fits, query+c.where()+order+" LIMIT ?", append(c.args, r.Limit+1)...)
+	if err != nil || !overflowed {
+		return Page[T]{Items: items}, err
+	}
+	items = items[:len(items)-1]
+	next, _ := items[len(items)-1].place()
+	return Page[T]{Items: items, Next: next}, nil
+}

@@ -1,0 +1,176 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"github.com/riverqueue/river/rivermigrate"
+)
+
+const (
+	postgresReaders = 8
+	riverConns      = 6
+	connectTimeout  = 5 * time.Second
+	// migrationLock is "askhook" in ASCII.
+	migrationLock = 0x61736b686f6f6b
+)
+
+// OpenPostgres opens the store at a postgres:// URL, making its tables if
+// there are none. Any number of nodes may do so at once.
+func OpenPostgres(ctx context.Context, databaseURL string, log *slog.Logger) (*Store, error) {
+	config, err := parseDatabaseURL(databaseURL)
+	if err != nil {
+		return nil, err
+	}
+	pool, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
+	if err != nil {
+		return nil, err
+	}
+	b := &postgresBackend{pool: pool, readDB: stdlib.OpenDB(*config.ConnConfig), writeDB: stdlib.OpenDB(*config.ConnConfig)}
+	b.readDB.SetMaxOpenConns(postgresReaders)
+	b.readDB.SetMaxIdleConns(postgresReaders)
+	if err := b.open(ctx, log); err != nil {
+		return nil, errors.Join(err, b.close())
+	}
+	return start(ctx, b, log, b.listen, poll)
+}
+
+// parseDatabaseURL never repeats the URL in an error: it holds a password.
+func parseDatabaseURL(databaseURL string) (*pgxpool.Config, error) {
+	malformed := errors.New("the database is not a PostgreSQL URL: write postgres://USER:PASSWORD@HOST:5432/NAME, " +
+		"with any @ / ? # or % in the password percent-encoded")
+	scheme, rest, _ := strings.Cut(databaseURL, "://")
+	if scheme != "postgres" && scheme != "postgresql" {
+		return nil, malformed
+	}
+	// Part of such a password would be taken for the host or the name, and printed.
+	if at := strings.LastIndex(rest, "@"); at >= 0 && strings.ContainsAny(rest[:at], "@/?#") {
+		return nil, malformed
+	}
+	config, err := pgxpool.ParseConfig(databaseURL)
+	if err != nil {
+		return nil, malformed
+	}
+	config.MaxConns = riverConns
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = connectTimeout
+	}
+	// A node that is cut off in mid-write must not keep the others waiting.
+	config.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = "10s"
+	return config, nil
+}
+
+// Postgres returns the pool for River's workers, or nil on SQLite.
+func (s *Store) Postgres() *pgxpool.Pool {
+	if b, ok := s.backend.(*postgresBackend); ok {
+		return b.pool
+	}
+	return nil
+}
+
+type postgresBackend struct {
+	readDB, writeDB *sql.DB
+	pool            *pgxpool.Pool
+	river           *river.Client[*sql.Tx] // only inserts
+}
+
+func (b *postgresBackend) open(ctx context.Context, log *slog.Logger) error {
+	c := b.pool.Config().ConnConfig
+	name := fmt.Sprintf("the database %q on %s:%d", c.Database, c.Host, c.Port)
+	conn, err := b.readDB.Conn(ctx)
+	if err != nil {
+		return fmt.Errorf("cannot connect to %s as %q: %s. Check the URL and its password, and that PostgreSQL is running", name, c.User, rootCause(err))
+	}
+	defer conn.Close()
+
+	// Waiting in pg_advisory_lock would hold a snapshot that an index build waits for.
+	for locked := false; ; time.Sleep(50 * time.Millisecond) {
+		if err := conn.QueryRowContext(ctx, "SELECT pg_try_advisory_lock($1)", migrationLock).Scan(&locked); err != nil {
+			return fmt.Errorf("wait for another node to migrate %s: %w", name, err)
+		} else if locked {
+			break
+		}
+	}
+	defer conn.ExecContext(ctx, "SELECT pg_advisory_unlock($1)", migrationLock) //nolint:errcheck // Closing unlocks too.
+	if err := b.migrate(ctx, name); err != nil {
+		return err
+	}
+	b.river, err = river.NewClient(riverdatabasesql.New(b.writeDB), &river.Config{Logger: log, FetchCooldown: river.FetchCooldownMin})
+	return err
+}
+
+func (b *postgresBackend) migrate(ctx context.Context, name string) error {
+	var used bool
+	err := b.writeDB.QueryRowContext(ctx, "SELECT to_regclass($1) IS NOT NULL", versionTable).Scan(&used)
+	if err == nil && used {
+		err = refuseNewer(ctx, b.writeDB, name)
+	}
+	if err != nil {
+		return err
+	}
+	spelling := strings.NewReplacer("{{seq}}", "BIGINT PRIMARY KEY", "{{key}}", `TEXT COLLATE "C"`, "{{bytes}}", "BYTEA", "{{clustered}}", "")
+	if err := migrate(ctx, b.writeDB, goose.DialectPostgres, spelling); err != nil {
+		return fmt.Errorf("cannot make the tables in %s: %s. Give askhook a database of its own, in which it may create tables", name, rootCause(err))
+	}
+	migrator, err := rivermigrate.New(riverpgxv5.New(b.pool), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
+	if err == nil {
+		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
+	}
+	if err != nil {
+		return fmt.Errorf("make River's tables in %s: %w", name, err)
+	}
+	return nil
+}
+
+// rootCause is the server's own message, or else the last part of a dial error.
+func rootCause(err error) string {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return refusal.Message
+	}
+	text := err.Error()
+	return strings.TrimSpace(text[strings.LastIndex(text, ": ")+1:])
+}
+
+func (b *postgresBackend) reader() executor { return numbered{b.readDB} }
+func (*postgresBackend) lockClause() string { return " FOR UPDATE" }
+func (*postgresBackend) chunks() []int      { return []int{64, 32, 16, 8, 4, 3, 2, 1} }
+
+func (b *postgresBackend) begin(ctx context.Context) (*sql.Tx, executor, error) {
+	tx, err := b.writeDB.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
+	return tx, numbered{tx}, err
+}
+
+func (b *postgresBackend) beforeCommit(tx *Tx) error {
+	if len(tx.jobs) > 0 {
+		if _, err := b.river.InsertManyFastTx(tx.ctx, tx.sql, riverParams(tx.jobs)); err != nil {
+			return err
+		}
+	}
+	announce(tx)
+	return nil
+}
+
+func (*postgresBackend) classify(err error) error {
+	const diskFull = "53100"
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == diskFull {
+		return fmt.Errorf("%w: %w", ErrDiskFull, err)
+	}
+	return fmt.Errorf("%w: %w", ErrUnavailable, err)
+}
+
+func (b *postgresBackend) close() error {
+	b.pool.Close()
+	return errors.Join(b.readDB.Close(), b.writeDB.Close())
+}

@@ -1,0 +1,126 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/askhook/askhook/openapi"
+)
+
+// A Question is a stored question.
+type Question struct {
+	openapi.Question
+	Seq int64 // that of the event that asked it
+	// Deadline is when it expires or its lease ends, whichever is first. It is
+	// zero if neither will, and once it is settled.
+	Deadline time.Time
+}
+
+func (q Question) place() (int64, int) {
+	return q.Seq, len(q.Question.Question) + len(q.Detail) + len(q.Metadata)
+}
+
+const selectQuestions = "SELECT seq, deadline, document FROM questions"
+
+func scanQuestion(rows *sql.Rows) (q Question, err error) {
+	var document []byte
+	if err := rows.Scan(&q.Seq, micros{&q.Deadline}, &document); err != nil {
+		return q, err
+	}
+	err = json.Unmarshal(document, &q.Question)
+	return q, err
+}
+
+// Question returns the question with this id.
+func (s *Store) Question(ctx context.Context, id string) (Question, error) {
+	return one(ctx, s.read, scanQuestion, selectQuestions+" WHERE id = ?", id)
+}
+
+// Question returns the question with this id, as the transaction sees it.
+func (tx *Tx) Question(id string) (Question, error) {
+	return one(tx.ctx, tx.direct, scanQuestion, selectQuestions+" WHERE id = ?", id)
+}
+
+// StillAsks reports whether the question of a prompt event is pending.
+func (s *Store) StillAsks(ctx context.Context, prompt *Event) (bool, error) {
+	status, err := one(ctx, s.read, value[openapi.QuestionStatus], "SELECT status FROM questions WHERE seq = ?", prompt.Seq)
+	if errors.Is(err, ErrNotFound) {
+		return false, nil
+	}
+	return status == openapi.QuestionPending, err
+}
+
+// A QuestionFilter selects questions. Its zero value selects all.
+type QuestionFilter struct {
+	Status                        openapi.QuestionStatus
+	SessionID, Group, Ref, Search string
+}
+
+// Questions returns a page of questions.
+func (s *Store) Questions(ctx context.Context, f QuestionFilter, r Range) (Page[Question], error) {
+	var c conditions
+	c.filter("status = ?", string(f.Status))
+	c.filter("session_id = ?", f.SessionID)
+	c.filter("group_key = ?", f.Group)
+	c.filter("ref = ?", f.Ref)
+	if f.Search != "" {
+		literal := strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(searchable(f.Search))
+		c.add("search LIKE ? ESCAPE '!'", "%"+literal+"%")
+	}
+	return page(ctx, s.read, scanQuestion, selectQuestions, "seq", c, r)
+}
+
+func searchable(text string) string {
+	return strings.ToLower(strings.ReplaceAll(text, "\x00", ""))
+}
+
+func searchText(q openapi.Question) string {
+	parts := append([]string{q.Question, q.Agent, q.Cwd}, q.Choices...)
+	if q.Answer != nil {
+		parts = append(parts, q.Answer.Text)
+	}
+	return searchable(strings.Join(parts, "\n"))
+}
+
+// PendingQuestions counts the questions that are not settled.
+func (tx *Tx) PendingQuestions() int { return int(tx.revision.PendingQuestions) }
+
+// AddQuestion stores a pending question and publishes it as eventType.
+func (tx *Tx) AddQuestion(q openapi.Question, eventType string) {
+	document := tx.marshal(q)
+	event := tx.Publish(eventType, q.SessionID, document)
+	lease := time.Duration(q.LeaseSeconds) * time.Second
+	tx.execNow(`INSERT INTO questions (seq, id, status, session_id, group_key, ref, lease, expires_at, deadline, search, document)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		event.Seq, q.ID, string(q.Status), q.SessionID, q.Group, q.Ref, lease.Microseconds(),
+		nullable(q.ExpiresAt), nullable(q.ExpiresAt), searchText(q), document)
+	if lease > 0 {
+		tx.Hold(q.ID, unattended, 0)
+	}
+	tx.revision.PendingQuestions++
+	tx.revision.Questions++
+}
+
+// SettleQuestion stores the final state of a question that was pending, and
+// publishes it as eventType.
+func (tx *Tx) SettleQuestion(q openapi.Question, eventType string) {
+	document := tx.marshal(q)
+	event := tx.Publish(eventType, q.SessionID, document)
+	tx.execNow("UPDATE questions SET status = ?, deadline = NULL, settled_seq = ?, settled_at = ?, search = ?, document = ? WHERE id = ?",
+		string(q.Status), event.Seq, nullable(q.ResolvedAt), searchText(q), document, q.ID)
+	if q.LeaseSeconds > 0 {
+		tx.execNow("DELETE FROM holds WHERE question_id = ?", q.ID)
+	}
+	tx.revision.PendingQuestions--
+	tx.revision.Questions++
+}
+
+// SettledAfter lists the questions settled after the event with this seq, in
+// that order. Each mark has a question's id and its resolved event's seq.
+func (s *Store) SettledAfter(ctx context.Context, seq int64) ([]Mark, error) {
+	return list(ctx, s.read, scanMark, "SELECT settled_seq, id FROM questions WHERE settled_seq > ? ORDER BY settled_seq", seq)
+}

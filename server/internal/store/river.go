@@ -1,0 +1,44 @@
+package store
+
+import (
+	"math"
+	"strings"
+	"time"
+
+	"github.com/riverqueue/river"
+)
+
+// riverHorizon is twice the interval of River's scheduler. A job due sooner
+// could be late if it waited for that, so it runs at once and snoozes instead.
+const riverHorizon = 10 * time.Second
+
+// RiverJob is a [Job] as River stores it.
+type RiverJob struct {
+	Seq        int64  `json:"seq"`
+	EndpointID string `json:"endpoint_id"`
+	Prompt     bool   `json:"prompt"`
+	DueAt      int64  `json:"due_at"`
+}
+
+// Kind names the job to River.
+func (RiverJob) Kind() string { return "attempt" }
+
+// RiverQueue names an endpoint's queue. Each has its own, with its own
+// workers, so that one that hangs cannot take the workers of another.
+func RiverQueue(endpointID string) string { return strings.ToLower(endpointID) }
+
+func riverParams(jobs []Job) []river.InsertManyParams {
+	params := make([]river.InsertManyParams, len(jobs))
+	for i, job := range jobs {
+		// River counts only failures to reach the store, and must never give up.
+		options := &river.InsertOpts{Queue: RiverQueue(job.EndpointID), Priority: 2, MaxAttempts: math.MaxInt16}
+		if job.Prompt {
+			options.Priority = 1
+		}
+		if time.Until(job.Due) > riverHorizon {
+			options.ScheduledAt = job.Due
+		}
+		params[i] = river.InsertManyParams{Args: RiverJob{job.Seq, job.EndpointID, job.Prompt, job.Due.UnixMicro()}, InsertOpts: options}
+	}
+	return params
+}

@@ -1,0 +1,131 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+	"github.com/pressly/goose/v3"
+	"modernc.org/sqlite"
+	sqlitelib "modernc.org/sqlite/lib"
+)
+
+const sqliteReaders = 4
+
+// OpenSQLite opens the store in a file, making it if there is none. It refuses
+// one that is in use ([ErrInUse]), damaged or newer, and leaves that untouched.
+func OpenSQLite(ctx context.Context, path string, log *slog.Logger) (*Store, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	b := &sqliteBackend{path: path, lock: flock.New(path + ".lock")}
+	switch locked, err := b.lock.TryLock(); {
+	case err != nil:
+		return nil, fmt.Errorf("lock %s: %w", path, err)
+	case !locked:
+		return nil, fmt.Errorf("%w, %s: stop that one first, or set ASKHOOK_HOME to another folder", ErrInUse, path)
+	}
+	if err := b.open(ctx); err != nil {
+		return nil, errors.Join(err, b.close())
+	}
+	return start(ctx, b, log)
+}
+
+type sqliteBackend struct {
+	path          string
+	lock          *flock.Flock
+	writeDB       *sql.DB
+	readDB        *sql.DB
+	conn          *sql.Conn // the writer's
+	writes, reads *statements
+}
+
+func (b *sqliteBackend) open(ctx context.Context) error {
+	if err := inspect(ctx, b.path); err != nil {
+		return err
+	}
+	// SQLite would make the file readable by all, and it holds secrets.
+	if _, err := os.Stat(b.path); errors.Is(err, os.ErrNotExist) {
+		if err := os.WriteFile(b.path, nil, 0o600); err != nil {
+			return err
+		}
+	}
+
+	b.writeDB = openFile(b.path, url.Values{"_txlock": {"immediate"}, "_pragma": {
+		"journal_mode(WAL)", "synchronous(FULL)", "fullfsync(1)", "temp_store(MEMORY)",
+		"cache_size(-8000)", "wal_autocheckpoint(4000)", "journal_size_limit(33554432)",
+	}})
+	spelling := strings.NewReplacer("{{seq}}", "INTEGER PRIMARY KEY", "{{key}}", "TEXT", "{{bytes}}", "BLOB", "{{clustered}}", "WITHOUT ROWID")
+	err := migrate(ctx, b.writeDB, goose.DialectSQLite3, spelling)
+	if err == nil {
+		b.conn, err = b.writeDB.Conn(ctx)
+	}
+	if err != nil {
+		return fmt.Errorf("open %s: %w", b.path, b.classify(err))
+	}
+	b.writes = &statements{on: b.conn}
+
+	b.readDB = openFile(b.path, url.Values{"_pragma": {"query_only(1)", "temp_store(MEMORY)"}})
+	b.readDB.SetMaxOpenConns(sqliteReaders)
+	b.readDB.SetMaxIdleConns(sqliteReaders)
+	b.reads = &statements{on: b.readDB}
+	return nil
+}
+
+// openFile makes a pool for an absolute path. It connects on first use.
+func openFile(path string, options url.Values) *sql.DB {
+	options.Set("_busy_timeout", "10000")
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode()}
+	db, _ := sql.Open("sqlite", address.String()) // It fails only for an unknown driver.
+	return db
+}
+
+func (b *sqliteBackend) reader() executor     { return b.reads }
+func (*sqliteBackend) lockClause() string     { return "" }
+func (*sqliteBackend) chunks() []int          { return []int{1} }
+func (*sqliteBackend) beforeCommit(*Tx) error { return nil }
+
+// begin drops the deadline: a local file always answers, and the driver would
+// start a goroutine to watch it for every statement.
+func (b *sqliteBackend) begin(ctx context.Context) (*sql.Tx, executor, error) {
+	tx, err := b.conn.BeginTx(context.WithoutCancel(ctx), nil)
+	return tx, uninterrupted{b.writes}, err
+}
+
+func (b *sqliteBackend) classify(err error) error {
+	switch sqliteCode(err) {
+	case sqlitelib.SQLITE_FULL, sqlitelib.SQLITE_IOERR:
+		return fmt.Errorf("%w: %w", ErrDiskFull, err)
+	case sqlitelib.SQLITE_CORRUPT, sqlitelib.SQLITE_NOTADB:
+		return fmt.Errorf("%w: %w", ErrUnavailable, damaged(b.path, err))
+	}
+	return fmt.Errorf("%w: %w", ErrUnavailable, err)
+}
+
+// sqliteCode returns an error's primary result code, or 0.
+func sqliteCode(err error) int {
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		return e.Code() & 0xff
+	}
+	return 0
+}
+
+// close ends with the writer, whose closing folds the log into the file.
+func (b *sqliteBackend) close() error {
+	var errs []error
+	if b.conn != nil {
+		errs = append(errs, b.reads.close(), b.readDB.Close(), b.writes.close(), b.conn.Close())
+	}
+	if b.writeDB != nil {
+		errs = append(errs, b.writeDB.Close())
+	}
+	return errors.Join(append(errs, b.lock.Unlock())...)
+}

@@ -1,0 +1,76 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"sync"
+)
+
+// maxStatements bounds the cache against filters of ever new shapes.
+const maxStatements = 256
+
+// statements prepares each query once. The SQLite driver would otherwise parse
+// it on every use, which costs more than running it.
+type statements struct {
+	on interface {
+		executor
+		PrepareContext(ctx context.Context, query string) (*sql.Stmt, error)
+	}
+	mu       sync.Mutex
+	prepared map[string]*sql.Stmt
+}
+
+func (s *statements) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
+	if stmt := s.prepare(ctx, query); stmt != nil {
+		return stmt.ExecContext(ctx, args...)
+	}
+	return s.on.ExecContext(ctx, query, args...)
+}
+
+func (s *statements) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	if stmt := s.prepare(ctx, query); stmt != nil {
+		return stmt.QueryContext(ctx, args...)
+	}
+	return s.on.QueryContext(ctx, query, args...)
+}
+
+// prepare returns nil if the query must run unprepared, which also reports
+// whatever is wrong with it.
+func (s *statements) prepare(ctx context.Context, query string) *sql.Stmt {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if stmt := s.prepared[query]; stmt != nil || len(s.prepared) >= maxStatements {
+		return stmt
+	}
+	stmt, err := s.on.PrepareContext(ctx, query)
+	if err != nil {
+		return nil
+	}
+	if s.prepared == nil {
+		s.prepared = map[string]*sql.Stmt{}
+	}
+	s.prepared[query] = stmt
+	return stmt
+}
+
+func (s *statements) close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var errs []error
+	for _, stmt := range s.prepared {
+		errs = append(errs, stmt.Close())
+	}
+	return errors.Join(errs...)
+}
+
+// uninterrupted runs statements to their end, whatever their context does.
+type uninterrupted struct{ executor }
+
+func (u uninterrupted) ExecContext(_ context.Context, query string, args ...any) (sql.Result, error) {
+	return u.executor.ExecContext(context.Background(), query, args...)
+}
+
+func (u uninterrupted) QueryContext(_ context.Context, query string, args ...any) (*sql.Rows, error) {
+	return u.executor.QueryContext(context.Background(), query, args...)
+}

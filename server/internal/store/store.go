@@ -1,0 +1,87 @@
+// Package store keeps askhook's state in SQLite or PostgreSQL.
+//
+// Both run the same SQL on the same tables. Write transactions take turns,
+// across all nodes too, so code inside [Store.Write] needs no other lock and
+// sequence numbers follow commit order.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/oklog/ulid/v2"
+)
+
+// The errors that callers tell apart.
+var (
+	ErrNotFound    = errors.New("not found")
+	ErrInUse       = errors.New("another askhook service is using this store")
+	ErrBusy        = errors.New("too many writes are waiting")
+	ErrDiskFull    = errors.New("the disk is full or cannot be written")
+	ErrUnavailable = errors.New("the database is unavailable")
+)
+
+// A backend is what differs between SQLite and PostgreSQL.
+type backend interface {
+	// reader runs statements that only read.
+	reader() executor
+	// begin starts a write transaction.
+	begin(ctx context.Context) (*sql.Tx, executor, error)
+	// lockClause, after a SELECT, keeps other nodes out until the commit.
+	lockClause() string
+	// chunks lists how many rows one statement should take, ending with 1.
+	chunks() []int
+	// beforeCommit adds the backend's own writes to the transaction.
+	beforeCommit(tx *Tx) error
+	// classify wraps a driver's error in ErrDiskFull or ErrUnavailable.
+	classify(err error) error
+	close() error
+}
+
+// A Store is an open database. Its methods may be called concurrently.
+type Store struct {
+	backend backend
+	read    session
+	log     *slog.Logger
+
+	writer    *writer
+	revisions revisions
+	endpoints cache[Endpoints]
+	tokens    cache[Tokens]
+
+	stop  context.CancelFunc
+	tasks sync.WaitGroup
+}
+
+// start owns b from here on. Each task runs until the store is closed.
+func start(ctx context.Context, b backend, log *slog.Logger, tasks ...func(context.Context, *Store)) (*Store, error) {
+	s := &Store{backend: b, read: session{b.reader(), b.classify}, log: log}
+	if err := s.Refresh(ctx); err != nil {
+		return nil, errors.Join(err, b.close())
+	}
+	s.writer = newWriter(s)
+	s.tasks.Go(s.writer.run)
+	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
+	for _, task := range tasks {
+		s.tasks.Go(func() { task(ctx, s) })
+	}
+	return s, nil
+}
+
+// Close finishes the queued writes and closes the database.
+func (s *Store) Close() error {
+	s.stop()
+	s.writer.close()
+	s.tasks.Wait()
+	return s.backend.close()
+}
+
+// NewID returns a new id with a prefix such as "evt".
+func NewID(prefix string) string { return prefix + "_" + ulid.Make().String() }
+
+// Now returns the time as precisely as the store keeps it.
+func Now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }

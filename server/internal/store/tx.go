@@ -1,0 +1,107 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"time"
+)
+
+// txTimeout ends a transaction whose database has stopped answering.
+const txTimeout = 30 * time.Second
+
+// A Tx is the write transaction. Its first database error sticks: later calls
+// do nothing and the commit fails with it. So methods that only write return
+// no error.
+type Tx struct {
+	// Now is when the transaction began.
+	Now time.Time
+
+	store  *Store
+	ctx    context.Context
+	cancel context.CancelFunc
+	sql    *sql.Tx
+	direct session
+	err    error
+
+	began, revision Revision
+	buffers         buffers
+	tallies         map[string]*tally // by endpoint
+	events          []*Event
+	jobs            []Job
+}
+
+func begin(s *Store) (*Tx, error) {
+	tx := &Tx{store: s, buffers: newBuffers(), tallies: map[string]*tally{}}
+	tx.ctx, tx.cancel = context.WithTimeout(context.Background(), txTimeout)
+	sqlTx, exec, err := s.backend.begin(tx.ctx)
+	if err != nil {
+		tx.cancel()
+		return nil, tx.fail(err)
+	}
+	tx.sql, tx.direct = sqlTx, session{exec, tx.fail}
+	if tx.began, err = one(tx.ctx, tx.direct, scanRevision, selectRevision+s.backend.lockClause()); err != nil {
+		_ = tx.fail(err)
+		return nil, tx.commit()
+	}
+	tx.revision, tx.Now = tx.began, Now()
+	return tx, nil
+}
+
+// commit ends the transaction, rolling it back if anything in it failed.
+func (tx *Tx) commit() error {
+	defer tx.cancel()
+	tx.flush()
+	tx.saveTallies()
+	if r := tx.revision; r != tx.began {
+		tx.exec("UPDATE revision SET events = ?, deliveries = ?, questions = ?, endpoints = ?, tokens = ?, pending_questions = ?",
+			r.Events, r.Deliveries, r.Questions, r.Endpoints, r.Tokens, r.PendingQuestions)
+	}
+	if tx.err == nil {
+		_ = tx.fail(tx.store.backend.beforeCommit(tx))
+	}
+	if tx.err != nil {
+		_ = tx.sql.Rollback() // The first error says more.
+		return tx.err
+	}
+	return tx.fail(tx.sql.Commit())
+}
+
+// fail records err, if it is the first, and returns the first.
+func (tx *Tx) fail(err error) error {
+	if tx.err == nil && err != nil {
+		tx.err = tx.store.backend.classify(err)
+	}
+	return tx.err
+}
+
+// session is for reading inside the transaction.
+func (tx *Tx) session() session {
+	tx.flush()
+	return tx.direct
+}
+
+// exec runs a statement and returns how many rows it changed.
+func (tx *Tx) exec(query string, args ...any) int64 {
+	tx.flush()
+	return tx.execNow(query, args...)
+}
+
+func (tx *Tx) execNow(query string, args ...any) int64 {
+	if tx.err != nil {
+		return 0
+	}
+	result, err := tx.direct.ExecContext(tx.ctx, query, args...)
+	if tx.fail(err) != nil {
+		return 0
+	}
+	changed, err := result.RowsAffected()
+	_ = tx.fail(err)
+	return changed
+}
+
+func (tx *Tx) marshal(document any) []byte {
+	data, err := json.Marshal(document)
+	_ = tx.fail(err)
+	return data
+}
