@@ -1,0 +1,155 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/askhook/askhook/server/internal/api"
+)
+
+const (
+	// drainDelay lets a load balancer see /readyz fail before a node stops listening.
+	drainDelay    = 3 * time.Second
+	shutdownGrace = 10 * time.Second
+)
+
+// A front is the service's listener and the names that it goes by.
+type front struct {
+	listener net.Listener
+	host     string         // as configured
+	address  netip.AddrPort // as bound
+	url      string
+	public   *url.URL // may be nil
+	client   *http.Client
+	drain    time.Duration
+	log      *slog.Logger
+}
+
+func listen(config Config) (*front, error) {
+	f := &front{log: config.Logger}
+	if config.Database != "" {
+		f.drain = drainDelay
+	}
+	var err error
+	if f.public, err = parsePublicURL(config.PublicURL); err != nil {
+		return nil, err
+	}
+	certificate, err := loadCertificate(config)
+	if err != nil {
+		return nil, err
+	}
+	if f.host, _, err = net.SplitHostPort(config.Listen); err != nil {
+		return nil, fmt.Errorf("cannot listen on %q: write the address as HOST:PORT, such as %s", config.Listen, defaultListen)
+	}
+	if f.listener, err = net.Listen("tcp", config.Listen); err != nil {
+		return nil, fmt.Errorf("cannot listen on %s (%w): stop what is using it, or pick another address with --listen", config.Listen, errors.Unwrap(err))
+	}
+
+	f.address = f.listener.Addr().(*net.TCPAddr).AddrPort()
+	local := netip.AddrPortFrom(f.address.Addr().Unmap(), f.address.Port())
+	if local.Addr().IsUnspecified() {
+		local = netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), local.Port())
+	}
+	transport := &http.Transport{MaxIdleConnsPerHost: 16, DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, network, local.String())
+	}}
+	f.client, f.url = &http.Client{Transport: transport}, "http://"+local.String()
+	if certificate != nil {
+		f.listener = tls.NewListener(f.listener, &tls.Config{Certificates: []tls.Certificate{*certificate}})
+		transport.TLSClientConfig = trustOnly(certificate)
+		f.url = "https://" + local.String()
+		if f.public != nil && certificate.Leaf.VerifyHostname(local.Addr().String()) != nil {
+			f.url = f.public.String()
+		}
+	}
+	return f, nil
+}
+
+func parsePublicURL(text string) (*url.URL, error) {
+	if text == "" {
+		return nil, nil
+	}
+	u, err := url.Parse(strings.TrimRight(text, "/"))
+	if err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") || u.String() != u.Scheme+"://"+u.Host {
+		return nil, errors.New("public_url must be a scheme and a host with no path, such as https://hooks.example.com")
+	}
+	// Browsers leave the default port out of Host and Origin.
+	u.Host = strings.TrimSuffix(u.Host, map[string]string{"http": ":80", "https": ":443"}[u.Scheme])
+	return u, nil
+}
+
+func loadCertificate(config Config) (*tls.Certificate, error) {
+	if config.TLSCert == "" && config.TLSKey == "" {
+		return nil, nil
+	}
+	certificate, err := tls.LoadX509KeyPair(config.TLSCert, config.TLSKey)
+	if err != nil {
+		return nil, fmt.Errorf("cannot load the certificate (%w): tls.cert and tls.key must name a matching pair of PEM files", err)
+	}
+	return &certificate, nil
+}
+
+// trustOnly accepts one certificate, in place of checking its name and issuer.
+func trustOnly(certificate *tls.Certificate) *tls.Config {
+	return &tls.Config{InsecureSkipVerify: true, VerifyConnection: func(state tls.ConnectionState) error {
+		if !bytes.Equal(state.PeerCertificates[0].Raw, certificate.Certificate[0]) {
+			return errors.New("another program answers on the service's port")
+		}
+		return nil
+	}}
+}
+
+// private reports whether only this machine can reach the service.
+func (f *front) private() bool { return f.address.Addr().IsLoopback() && f.public == nil }
+
+// linkBase is how answer links begin.
+func (f *front) linkBase() string {
+	if f.public != nil {
+		return f.public.String()
+	}
+	return f.url
+}
+
+// serve handles requests until ctx ends, and then drains.
+func (f *front) serve(ctx context.Context, handler *api.API) error {
+	server := &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       30 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		ErrorLog:          slog.NewLogLogger(f.log.Handler(), slog.LevelDebug),
+	}
+	stopped := make(chan error, 1)
+	go func() { stopped <- server.Serve(f.listener) }()
+	select {
+	case err := <-stopped:
+		return fmt.Errorf("serve on %s: %w", f.address, err)
+	case <-ctx.Done():
+	}
+
+	handler.Drain()
+	time.Sleep(f.drain)
+	server.RegisterOnShutdown(handler.EndWaits)
+	f.client.CloseIdleConnections()
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+	defer cancel()
+	if server.Shutdown(grace) != nil {
+		f.log.Warn("cut off the requests that were still running")
+		_ = server.Close() // The listener is closed already.
+	}
+	<-stopped
+	return nil
+}
+
+func (f *front) close() error { return f.listener.Close() }

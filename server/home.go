@@ -1,0 +1,106 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/server/internal/access"
+)
+
+const minTokenLength = 16
+
+// adoptTokens makes sure that both token files hold live tokens.
+func (s *Server) adoptTokens(ctx context.Context) (err error) {
+	firstAdmin := access.NewSecret()
+	if shared := strings.TrimSpace(s.config.AdminToken); shared != "" {
+		switch err := s.adopt(ctx, "ASKHOOK_ADMIN_TOKEN", shared, openapi.RoleAdmin); {
+		case errors.Is(err, access.ErrRevoked):
+			s.config.Logger.Warn("ASKHOOK_ADMIN_TOKEN was revoked, and stays so")
+		case err != nil:
+			return err
+		default:
+			firstAdmin = shared
+		}
+	}
+	if s.adminToken, err = s.adoptFile(ctx, "token", openapi.RoleAdmin, firstAdmin); err != nil {
+		return err
+	}
+	s.agentToken, err = s.adoptFile(ctx, "agent-token", openapi.RoleAgent, access.NewSecret())
+	return err
+}
+
+// adoptFile adopts the token in a file. If there is none, or it was revoked,
+// it puts fresh there first.
+func (s *Server) adoptFile(ctx context.Context, name string, role openapi.Role, fresh string) (string, error) {
+	path := filepath.Join(s.config.Home, name)
+	content, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return "", err
+	}
+	content, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), content) // adopt refuses what is not text.
+	if secret := string(bytes.TrimSpace(content)); secret != "" {
+		if err := s.adopt(ctx, path, secret, role); !errors.Is(err, access.ErrRevoked) {
+			return secret, err
+		}
+		s.config.Logger.Warn("replaced a revoked token", "file", path)
+	}
+	if err := replaceFile(path, []byte(fresh+"\n")); err != nil {
+		return "", err
+	}
+	return fresh, s.adopt(ctx, path, fresh, role)
+}
+
+func (s *Server) adopt(ctx context.Context, source, secret string, role openapi.Role) error {
+	if len(secret) < minTokenLength || strings.ContainsFunc(secret, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return fmt.Errorf("%s must hold one token of at least %d ASCII characters and no spaces: correct it, or remove it to get a new one", source, minTokenLength)
+	}
+	stored, err := s.access.Adopt(ctx, secret, role)
+	if err == nil && stored != role {
+		return fmt.Errorf("%s holds a token with the role %s, where %s belongs: remove it to get a new one", source, stored, role)
+	}
+	return err
+}
+
+// advertise keeps service.json in place until ctx ends. The service can do
+// without it, as it must on a full disk.
+func (s *Server) advertise(ctx context.Context) error {
+	path := filepath.Join(s.config.Home, "service.json")
+	content, err := json.Marshal(struct {
+		URL string `json:"url"`
+		PID int    `json:"pid"`
+	}{s.URL(), os.Getpid()})
+	content = append(content, '\n')
+	if err = errors.Join(err, replaceFile(path, content)); err != nil {
+		s.config.Logger.Warn("cannot say where the service is; set ASKHOOK_URL for other commands", "error", err)
+	}
+	<-ctx.Done()
+	// Another node with the same home may have replaced it.
+	if current, _ := os.ReadFile(path); bytes.Equal(current, content) {
+		return os.Remove(path)
+	}
+	return nil
+}
+
+// replaceFile writes a file that only its owner can read, all at once.
+func replaceFile(path string, content []byte) error {
+	file, err := os.CreateTemp(filepath.Dir(path), ".new-*")
+	if err != nil {
+		return fmt.Errorf("write %s: %w", path, err)
+	}
+	defer os.Remove(file.Name())
+	_, err = file.Write(content)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return fmt.Errorf("write %s: %w", path, err)
+	}
+	return os.Rename(file.Name(), path)
+}

@@ -1,0 +1,138 @@
+// Package access makes and checks tokens, sign-in links and browser sessions.
+package access
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/server/internal/problem"
+	"github.com/askhook/askhook/server/internal/store"
+)
+
+// ErrRevoked means that a token cannot be adopted because it was revoked.
+var ErrRevoked = errors.New("the token was revoked")
+
+// A Keeper holds the credentials of one store.
+type Keeper struct {
+	store *store.Store
+}
+
+// New returns a keeper.
+func New(s *store.Store) *Keeper { return &Keeper{s} }
+
+// NewSecret returns the text of a new token.
+func NewSecret() string { return "ask_" + strings.ToLower(rand.Text()+rand.Text()[:14]) }
+
+// Create stores a token, and returns it with its secret.
+func (k *Keeper) Create(ctx context.Context, request openapi.NewToken) (token store.Token, secret string, err error) {
+	secret = NewSecret()
+	err = k.store.Write(ctx, func(tx *store.Tx) error {
+		token = tx.AddToken(store.Token{Hash: store.HashOf(secret), Name: strings.TrimSpace(request.Name), Role: request.Role, Plugin: request.Plugin})
+		return nil
+	})
+	return token, secret, err
+}
+
+// Adopt stores a secret as a token of a role, unless it is stored already. A
+// stored token keeps its own role, which Adopt returns.
+func (k *Keeper) Adopt(ctx context.Context, secret string, role openapi.Role) (openapi.Role, error) {
+	err := k.store.Write(ctx, func(tx *store.Tx) error {
+		tokens, err := tx.Tokens()
+		if err != nil {
+			return err
+		}
+		switch token, known := tokens.ByHash[store.HashOf(secret)]; {
+		case token.Revoked:
+			return ErrRevoked
+		case known:
+			role = token.Role
+		default:
+			tx.AddToken(store.Token{Hash: store.HashOf(secret), Name: string(role), Role: role})
+		}
+		return nil
+	})
+	return role, err
+}
+
+// Revoke ends a token, unless that would leave no admin.
+func (k *Keeper) Revoke(ctx context.Context, id string) error {
+	return k.store.Write(ctx, func(tx *store.Tx) error {
+		tokens, err := tx.Tokens()
+		if err != nil {
+			return err
+		}
+		if token, known := tokens.ByID[id]; !known || token.Revoked {
+			return problem.NotFound("token", id)
+		}
+		for _, other := range tokens.ByID {
+			if other.ID != id && other.Role == openapi.RoleAdmin && !other.Revoked {
+				tx.RevokeToken(id)
+				return nil
+			}
+		}
+		return problem.Conflict("last_admin", "This is the last admin token. Make another before you revoke it.")
+	})
+}
+
+// Identify returns the token that has this secret.
+func (k *Keeper) Identify(ctx context.Context, secret string) (store.Token, error) {
+	hash := store.HashOf(secret)
+	return k.find(ctx, func(tokens store.Tokens) store.Token { return tokens.ByHash[hash] })
+}
+
+// find returns the live token that pick picks. One that is unknown here may
+// have been made on another node a moment ago, so it looks twice.
+func (k *Keeper) find(ctx context.Context, pick func(store.Tokens) store.Token) (store.Token, error) {
+	tokens, err := k.store.Tokens(ctx)
+	if err == nil && pick(tokens).ID == "" {
+		if err = k.store.Refresh(ctx); err == nil {
+			tokens, err = k.store.Tokens(ctx)
+		}
+	}
+	if err != nil {
+		return store.Token{}, err
+	}
+	token := pick(tokens)
+	if token.ID == "" || token.Revoked {
+		return store.Token{}, Unauthorized("The token is unknown or was revoked. Use the one in ~/.askhook/token, or make one with `askhook token create`.")
+	}
+	return token, nil
+}
+
+// Unauthorized is the refusal of a caller who has not shown who they are.
+func Unauthorized(detail string) error {
+	return problem.New(http.StatusUnauthorized, "unauthorized", "%s", detail)
+}
+
+// WhileLive returns a context that ends when a token is revoked, with the
+// refusal as its cause. stop releases it.
+func (k *Keeper) WhileLive(ctx context.Context, tokenID string) (live context.Context, stop func()) {
+	live, cancel := context.WithCancelCause(ctx)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		for live.Err() == nil {
+			_, changed := k.store.Watch(store.TokensTopic)
+			var again <-chan time.Time
+			if tokens, err := k.store.Tokens(live); err != nil {
+				again = time.After(time.Second)
+			} else if tokens.ByID[tokenID].Revoked {
+				cancel(Unauthorized("The token was revoked. Ask for a new one."))
+			}
+			select {
+			case <-changed:
+			case <-again:
+			case <-live.Done():
+			}
+		}
+	}()
+	return live, func() {
+		cancel(nil)
+		<-done
+	}
+}

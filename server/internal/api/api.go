@@ -1,0 +1,120 @@
+// Package api serves the routes of the OpenAPI file.
+package api
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"sync/atomic"
+	"time"
+
+	"github.com/labstack/echo/v4"
+	"golang.org/x/time/rate"
+
+	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/server/internal/access"
+	"github.com/askhook/askhook/server/internal/dispatch"
+	"github.com/askhook/askhook/server/internal/inbox"
+	"github.com/askhook/askhook/server/internal/metrics"
+	"github.com/askhook/askhook/server/internal/problem"
+	"github.com/askhook/askhook/server/internal/store"
+	"github.com/askhook/askhook/server/internal/web"
+)
+
+//go:generate go tool -modfile=../../../.tools/go.mod oapi-codegen -config codegen.yaml ../../../openapi/openapi.yaml
+
+// Config is what the routes need.
+type Config struct {
+	Store      *store.Store
+	Inbox      *inbox.Inbox
+	Dispatcher *dispatch.Dispatcher
+	Access     *access.Keeper
+	Metrics    *metrics.Metrics
+	Log        *slog.Logger
+	Version    string
+
+	ListenHost string   // as configured, without the port
+	PublicURL  *url.URL // may be nil
+
+	// Each of these may be nil.
+	Gateway Gateway
+	CallMCP func(ctx context.Context, plugin, server, tool string, call openapi.MCPCall) (openapi.MCPResult, error)
+	MCP     http.Handler
+}
+
+// An API is the service's HTTP handler.
+type API struct {
+	http.Handler
+	Config
+
+	failures rate.Sometimes // keeps an outage from flooding the log
+	draining atomic.Bool
+	waiting  context.Context // ends the long polls and streams
+	endWaits context.CancelFunc
+}
+
+// New returns the handler of every route and page.
+func New(config Config) *API {
+	e := echo.New()
+	a := &API{Handler: e, Config: config}
+	a.failures.First, a.failures.Interval = 10, time.Second
+	a.waiting, a.endWaits = context.WithCancel(context.Background())
+
+	e.Binder = binder{}
+	e.HTTPErrorHandler = a.writeError
+	e.Use(a.observe, a.checkOrigin)
+
+	guards := map[string][]echo.MiddlewareFunc{}
+	for operation, roles := range operationRoles {
+		guards[operation] = []echo.MiddlewareFunc{a.allow(roles...)}
+	}
+	strict := NewStrictHandler(a, []StrictMiddlewareFunc{validating(newValidator())})
+	RegisterHandlersWithOptions(e, strict, RegisterHandlersOptions{OperationMiddlewares: guards})
+
+	e.GET("/sign-in/:code", a.redeemLink)
+	e.GET("/openapi.yaml", func(c echo.Context) error {
+		return c.Blob(http.StatusOK, "application/yaml", []byte(openapi.Spec()))
+	})
+	if a.MCP != nil {
+		e.Any("/mcp", a.serveMCP, a.allow(admin, agent))
+	}
+	web.Register(e, web.Site{Linked: a.Inbox.Linked})
+	return a
+}
+
+// Drain makes /readyz fail, so that a load balancer turns to other nodes.
+func (a *API) Drain() { a.draining.Store(true) }
+
+// EndWaits ends every stream, and has every long poll reply as its question stands.
+func (a *API) EndWaits() { a.endWaits() }
+
+// whileWelcome returns the context of a long request. It ends when the caller's
+// token is revoked or the service stops.
+func (a *API) whileWelcome(ctx context.Context) (context.Context, func()) {
+	ctx, stop := a.Access.WhileLive(ctx, callerOf(ctx).ID)
+	detach := context.AfterFunc(a.waiting, stop)
+	return ctx, func() {
+		detach()
+		stop()
+	}
+}
+
+// GetHealth answers as long as the process serves.
+func (a *API) GetHealth(context.Context, GetHealthRequestObject) (GetHealthResponseObject, error) {
+	return GetHealth200JSONResponse{ServingJSONResponse{Status: "ok", Version: a.Version}}, nil
+}
+
+// GetReadiness answers while this node can do its work and is not stopping.
+func (a *API) GetReadiness(ctx context.Context, _ GetReadinessRequestObject) (GetReadinessResponseObject, error) {
+	if a.draining.Load() {
+		return nil, problem.New(http.StatusServiceUnavailable, "draining", "This node is stopping. Use another.")
+	}
+	return GetReadiness200JSONResponse{ServingJSONResponse{Status: "ok", Version: a.Version}}, a.Store.Refresh(ctx)
+}
+
+// GetMetrics serves Prometheus.
+func (a *API) GetMetrics(ctx context.Context, _ GetMetricsRequestObject) (GetMetricsResponseObject, error) {
+	text, err := a.Metrics.Text(ctx)
+	return GetMetrics200TextResponse(text), err
+}

@@ -1,0 +1,75 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/server/internal/dispatch"
+	"github.com/askhook/askhook/server/internal/problem"
+	"github.com/askhook/askhook/server/internal/store"
+)
+
+const maxPatterns = 100
+
+// Publish stores an event.
+func (a *API) Publish(ctx context.Context, r PublishRequestObject) (PublishResponseObject, error) {
+	id, err := a.Dispatcher.Publish(ctx, *r.Body, idempotencyKey(ctx, r.Params.IdempotencyKey, r.Body))
+	return Publish202JSONResponse{ID: id}, err
+}
+
+// Decide consults the deciders.
+func (a *API) Decide(ctx context.Context, r DecideRequestObject) (DecideResponseObject, error) {
+	decision, err := a.Dispatcher.Decide(ctx, *r.Body)
+	return Decide200JSONResponse(decision), err
+}
+
+// ListEvents returns a page of events.
+func (a *API) ListEvents(ctx context.Context, r ListEventsRequestObject) (ListEventsResponseObject, error) {
+	p := r.Params
+	span, err := rangeOf(p.Limit, p.Cursor, cmp.Or(p.Order, openapi.OrderNewest))
+	if err != nil {
+		return nil, err
+	}
+	types, err := patternsIn("type", p.Type)
+	if err != nil {
+		return nil, err
+	}
+	page, err := a.Store.Events(ctx, store.EventFilter{Types: types, SessionID: p.SessionID}, span)
+	items, next := showPage(page, showEvent)
+	return ListEvents200JSONResponse{Items: items, NextCursor: next}, err
+}
+
+// GetEvent returns an event.
+func (a *API) GetEvent(ctx context.Context, r GetEventRequestObject) (GetEventResponseObject, error) {
+	event, err := a.Store.Event(ctx, r.ID)
+	if err != nil {
+		return nil, problem.Naming(err, "event", r.ID)
+	}
+	return GetEvent200JSONResponse(showEvent(event)), nil
+}
+
+func showEvent(e *store.Event) openapi.Event {
+	return openapi.Event{ID: e.ID, Type: e.Type, Timestamp: e.CreatedAt, Data: e.Data}
+}
+
+// patternsIn reads a parameter that lists patterns with commas between them.
+func patternsIn(parameter, list string) (store.Patterns, error) {
+	patterns := strings.FieldsFunc(list, func(r rune) bool { return r == ',' })
+	if len(patterns) > maxPatterns {
+		return nil, problem.Invalid(parameter, "must name at most %d types: use a pattern such as build.*", maxPatterns)
+	}
+	return dispatch.ParsePatterns(parameter, patterns)
+}
+
+// idempotencyKey binds a key to one token, one route and what the body says.
+func idempotencyKey[Body openapi.NewEvent | openapi.NewQuestion](ctx context.Context, key string, body *Body) store.Key {
+	if key == "" {
+		return store.Key{}
+	}
+	c := callerOf(ctx)
+	request, _ := json.Marshal(body) // It was decoded from JSON.
+	return store.NewKey(c.ID+" "+c.request.URL.Path+" "+key, request)
+}

@@ -1,0 +1,134 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/server/internal/access"
+	"github.com/askhook/askhook/server/internal/problem"
+	"github.com/askhook/askhook/server/internal/store"
+)
+
+const (
+	admin     = openapi.RoleAdmin
+	agent     = openapi.RoleAgent
+	responder = openapi.RoleResponder
+	plugin    = openapi.RolePlugin
+)
+
+// operationRoles says who may call each operation that needs a token. A test
+// holds it to the OpenAPI file.
+var operationRoles = map[string][]openapi.Role{
+	"ask":            {admin, agent},
+	"listQuestions":  {admin, agent, responder},
+	"getQuestion":    {admin, agent, responder},
+	"answerQuestion": {admin, responder},
+	"cancelQuestion": {admin, agent, responder},
+
+	"publish":      {admin, agent},
+	"decide":       {admin, agent},
+	"listEvents":   {admin},
+	"getEvent":     {admin},
+	"streamEvents": {admin, responder},
+
+	"createEndpoint":   {admin},
+	"listEndpoints":    {admin},
+	"getEndpoint":      {admin},
+	"updateEndpoint":   {admin},
+	"deleteEndpoint":   {admin},
+	"testEndpoint":     {admin},
+	"rotateSecret":     {admin},
+	"recoverEndpoint":  {admin},
+	"getEndpointStats": {admin},
+	"listDeliveries":   {admin},
+	"getDelivery":      {admin},
+	"retryDelivery":    {admin},
+
+	"createToken":      {admin},
+	"listTokens":       {admin},
+	"revokeToken":      {admin},
+	"whoami":           {admin, agent, responder, plugin},
+	"createSignInLink": {admin, responder},
+	"signIn":           {admin, responder},
+	"signOut":          {admin, responder},
+
+	"callMCP":     {admin, plugin},
+	"getSession":  {admin},
+	"sendMessage": {admin},
+	"getMetrics":  {admin, agent, responder, plugin},
+}
+
+// A caller is who sent a request, and the request: the generated handlers pass
+// on only its context.
+type caller struct {
+	store.Token
+	request *http.Request
+}
+
+type callerKey struct{}
+
+func callerOf(ctx context.Context) *caller {
+	return ctx.Value(callerKey{}).(*caller)
+}
+
+// allow lets a request through if its token has one of the roles.
+func (a *API) allow(roles ...openapi.Role) echo.MiddlewareFunc {
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			request := c.Request()
+			token, err := a.identify(request)
+			if err != nil {
+				return err
+			}
+			if !slices.Contains(roles, token.Role) {
+				return problem.New(http.StatusForbidden, "forbidden",
+					"A token with the role %s may not do this. Use one with the role %s.", token.Role, either(roles))
+			}
+			// The generated client sends these even when they are empty.
+			for _, name := range []string{"Idempotency-Key", "Last-Event-Id"} {
+				if request.Header.Get(name) == "" {
+					request.Header.Del(name)
+				}
+			}
+			c.SetRequest(request.WithContext(context.WithValue(request.Context(), callerKey{}, &caller{token, request})))
+			return next(c)
+		}
+	}
+}
+
+func (a *API) identify(request *http.Request) (store.Token, error) {
+	scheme, secret, _ := strings.Cut(request.Header.Get("Authorization"), " ")
+	if strings.EqualFold(scheme, "Bearer") {
+		return a.Access.Identify(request.Context(), strings.TrimSpace(secret))
+	}
+	cookie, err := request.Cookie(cookieName(request))
+	if err != nil {
+		return store.Token{}, access.Unauthorized("This needs a token. Send the header `Authorization: Bearer TOKEN`, with the one in ~/.askhook/token.")
+	}
+	// checkOrigin has vetted the Origin, if there is one.
+	if request.Method != http.MethodGet && request.Header.Get("Origin") == "" {
+		return store.Token{}, problem.New(http.StatusForbidden, "foreign_origin",
+			"A request that changes something by cookie must carry this service's Origin. Use a bearer token instead.")
+	}
+	return a.Access.IdentifySession(request.Context(), cookie.Value)
+}
+
+func either[T ~string](words []T) string {
+	var text strings.Builder
+	for i, word := range words {
+		switch {
+		case i == 0:
+		case i == len(words)-1:
+			text.WriteString(" or ")
+		default:
+			text.WriteString(", ")
+		}
+		text.WriteString(string(word))
+	}
+	return text.String()
+}

@@ -1,0 +1,168 @@
+package dispatch
+
+import (
+	"context"
+	"encoding/json"
+	"math/rand/v2"
+	"net/http"
+	"time"
+
+	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/server/internal/store"
+	"github.com/askhook/askhook/webhook"
+)
+
+// attempt makes a job's attempt in a turn of g, ends that turn, and records
+// the outcome. It fails only if ctx ends first, which leaves the job current.
+func (d *Dispatcher) attempt(ctx context.Context, g *gate, e *store.Endpoint, job store.Job) error {
+	if d.outdated(ctx, job) {
+		g.leave()
+		return d.persist(ctx, func() {}, func(tx *store.Tx) { tx.Abandon(job, openapi.DeliverySkipped) })
+	}
+
+	a := d.send(ctx, e, job.Event, deliveryTimeout(e))
+	if !a.OK() && ctx.Err() != nil {
+		g.leave()
+		return ctx.Err()
+	}
+	// Nothing may follow a request to stop until the gate can see it.
+	stalled := a.RetryAfter > 0 || a.Status == http.StatusGone
+	g.sent(e, a, stalled)
+	defer func() { g.recorded(stalled) }()
+
+	stall := func() {
+		if !stalled {
+			stalled = true
+			g.stall()
+		}
+	}
+	return d.persist(ctx, stall, func(tx *store.Tx) { d.record(tx, job, a) })
+}
+
+// outdated reports whether the job is the retry of a prompt that is settled.
+// In doubt it is not.
+func (d *Dispatcher) outdated(ctx context.Context, job store.Job) bool {
+	if !job.Prompt || job.Failures == 0 {
+		return false
+	}
+	asks, err := d.Store.StillAsks(ctx, job.Event)
+	return err == nil && !asks
+}
+
+// persist writes a change, trying until ctx ends and calling failed after each failure.
+func (d *Dispatcher) persist(ctx context.Context, failed func(), change func(*store.Tx)) error {
+	for {
+		err := d.Store.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error {
+			change(tx)
+			return nil
+		})
+		if err == nil || ctx.Err() != nil {
+			return err
+		}
+		failed()
+		d.backOff(ctx, "record an attempt", err)
+	}
+}
+
+// send makes one request.
+func (d *Dispatcher) send(ctx context.Context, e *store.Endpoint, event *store.Event, timeout time.Duration) webhook.Attempt {
+	target := webhook.Target{
+		URL:     e.URL,
+		Format:  webhook.Format(e.Format),
+		Secrets: []webhook.Secret{webhook.Secret(e.Secret)},
+		Headers: e.Headers,
+		Timeout: timeout,
+	}
+	for _, old := range e.OldSecrets {
+		if time.Now().Before(old.Until) {
+			target.Secrets = append(target.Secrets, webhook.Secret(old.Secret))
+		}
+	}
+	a := d.sender.Send(ctx, target, webhook.Event{
+		ID: event.ID, Type: event.Type, Timestamp: event.CreatedAt, Data: event.Data, AnswerURL: d.answerURL(e, event),
+	})
+	d.Metrics.Attempted(e.ID, a)
+	if !a.OK() && ctx.Err() == nil && !e.Health.Probing() {
+		d.Log.Warn("attempt failed", "endpoint", e.ID, "to", webhook.Redact(e.URL), "event", event.ID, "error", a.Error)
+	}
+	return a
+}
+
+func (d *Dispatcher) answerURL(e *store.Endpoint, event *store.Event) string {
+	allowed := event.Type == openapi.TypeClarify && e.CanAnswer || event.Type == openapi.TypeApproval && e.CanApprove
+	var question struct {
+		ID string `json:"id"`
+	}
+	if !allowed || json.Unmarshal(event.Data, &question) != nil {
+		return ""
+	}
+	return d.AnswerURL(question.ID, e.ID)
+}
+
+// record logs an attempt, and schedules the next if there is to be one.
+func (d *Dispatcher) record(tx *store.Tx, job store.Job, a webhook.Attempt) {
+	tx.LogAttempt(job.Seq, a)
+	if a.OK() {
+		tx.Delivered(job)
+	}
+	e := tx.Endpoints().ByID[job.EndpointID]
+	if e == nil {
+		return
+	}
+	if !a.OK() {
+		retry := webhook.Retry{Schedule: schedule(e), Used: job.Charged, Prompt: job.Prompt}
+		if due, used := retry.Next(a, tx.Health(e.ID), 2*rand.Float64()-1); due.IsZero() {
+			tx.Abandon(job, openapi.DeliveryFailed)
+		} else {
+			job.Failures, job.Charged = job.Failures+1, used
+			tx.Postpone(job, due)
+		}
+	}
+	d.observe(tx, e, a)
+}
+
+// observe updates an endpoint's health after an attempt.
+func (d *Dispatcher) observe(tx *store.Tx, e *store.Endpoint, a webhook.Attempt) {
+	before := tx.Health(e.ID)
+	after := before.After(a)
+	tx.SetHealth(e.ID, after)
+	tx.Count(e.ID, a)
+
+	// Probes rotate through the whole backlog, and a recovery drains it.
+	if after.Probing() != before.Probing() {
+		tx.Hasten(e.ID)
+		if after.Probing() {
+			d.Log.Warn("endpoint is down; probing it", "endpoint", e.ID, "error", a.Error)
+		} else {
+			d.Log.Info("endpoint is up again", "endpoint", e.ID)
+		}
+	}
+	if reason := after.Verdict(a); reason != "" && e.Enabled {
+		disabled := *e
+		disabled.Enabled, disabled.DisabledReason = false, reason
+		tx.SaveEndpoint(disabled)
+		tx.Publish(openapi.TypeEndpointDisabled, "", endpointData(e.ID, reason))
+		d.Log.Warn("endpoint disabled", "endpoint", e.ID, "reason", reason)
+	}
+}
+
+// deliveryTimeout is an endpoint's timeout for all but a decision.
+func deliveryTimeout(e *store.Endpoint) time.Duration {
+	return time.Duration(min(e.TimeoutSeconds, maxDeliverySeconds)) * time.Second
+}
+
+func schedule(e *store.Endpoint) []time.Duration {
+	if e.RetrySeconds == nil {
+		return nil
+	}
+	delays := make([]time.Duration, len(e.RetrySeconds))
+	for i, seconds := range e.RetrySeconds {
+		delays[i] = time.Duration(seconds * float64(time.Second))
+	}
+	return delays
+}
+
+func endpointData(id, reason string) json.RawMessage {
+	data, _ := json.Marshal(openapi.EndpointData{EndpointID: id, Reason: reason}) // Strings always encode.
+	return data
+}

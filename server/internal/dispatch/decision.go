@@ -1,0 +1,116 @@
+package dispatch
+
+import (
+	"context"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/askhook/askhook/agent/hooks"
+	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/server/internal/problem"
+	"github.com/askhook/askhook/server/internal/store"
+	"github.com/askhook/askhook/webhook"
+)
+
+// Decide asks the deciders, all at once and outside their lanes, whether a
+// turn may finish. Other subscribers get the event in the ordinary way.
+func (d *Dispatcher) Decide(ctx context.Context, request openapi.NewDecision) (openapi.Decision, error) {
+	data := orEmpty(request.Data)
+	if err := fits[openapi.VerifyData](data); err != nil {
+		return openapi.Decision{}, err
+	}
+	var event *store.Event
+	var deciders []*store.Endpoint
+	session := sessionOf(data)
+	err := d.Store.Write(ctx, func(tx *store.Tx) error {
+		event = tx.AddEvent(request.Type, session, data)
+		for _, e := range tx.Endpoints().All {
+			switch {
+			case !e.Events.Match(event.Type):
+			case e.CanDecide && e.Enabled:
+				deciders = append(deciders, e)
+			default:
+				tx.Enqueue(event, e)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return openapi.Decision{}, err
+	}
+
+	results := make([]openapi.DecisionResult, len(deciders))
+	var asked sync.WaitGroup
+	for i, e := range deciders {
+		seconds := e.TimeoutSeconds
+		if request.TimeoutSeconds > 0 {
+			seconds = min(seconds, request.TimeoutSeconds)
+		}
+		asked.Go(func() { results[i] = d.consult(ctx, e, event, time.Duration(seconds)*time.Second) })
+	}
+	asked.Wait()
+	return openapi.Decision{EventID: event.ID, Results: results}, nil
+}
+
+func (d *Dispatcher) consult(ctx context.Context, e *store.Endpoint, event *store.Event, timeout time.Duration) openapi.DecisionResult {
+	deadline := time.Now().Add(timeout)
+	last := d.send(ctx, e, event, timeout)
+	attempts := []webhook.Attempt{last}
+	transient := last.Status == 0 || last.Status >= http.StatusInternalServerError
+	if left := time.Until(deadline); transient && left > 0 && ctx.Err() == nil {
+		last = d.send(ctx, e, event, left)
+		attempts = append(attempts, last)
+	}
+	d.logDirect(ctx, e.ID, event, attempts)
+
+	result := openapi.DecisionResult{EndpointID: e.ID, Outcome: openapi.OutcomePass}
+	if !last.OK() {
+		result.Outcome, result.Message = openapi.OutcomeFailed, last.Error
+	} else if directive := hooks.ParseDirective(last.Reply); directive.Message != "" {
+		result.Outcome, result.Message = openapi.OutcomeContinue, directive.Message
+	}
+	return result
+}
+
+// Test sends endpoint.test to one endpoint, even a disabled one, once.
+func (d *Dispatcher) Test(ctx context.Context, endpointID string) (webhook.Attempt, error) {
+	var event *store.Event
+	var e *store.Endpoint
+	err := d.Store.Write(ctx, func(tx *store.Tx) error {
+		if e = tx.Endpoints().ByID[endpointID]; e == nil {
+			return problem.NotFound("endpoint", endpointID)
+		}
+		event = tx.AddEvent(openapi.TypeEndpointTest, "", endpointData(e.ID, "test"))
+		return nil
+	})
+	if err != nil {
+		return webhook.Attempt{}, err
+	}
+	a := d.send(ctx, e, event, deliveryTimeout(e))
+	d.logDirect(ctx, e.ID, event, []webhook.Attempt{a})
+	return a, nil
+}
+
+// logDirect records a finished delivery that no lane made. Its caller has the
+// result either way, so a failure to record is only logged.
+func (d *Dispatcher) logDirect(ctx context.Context, endpointID string, event *store.Event, attempts []webhook.Attempt) {
+	status := openapi.DeliveryFailed
+	if attempts[len(attempts)-1].OK() {
+		status = openapi.DeliveryDelivered
+	}
+	callerLeft := ctx.Err() != nil // Then a failure says nothing of the endpoint.
+	err := d.Store.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error {
+		seq := tx.AddDelivery(event, endpointID, status)
+		for _, a := range attempts {
+			tx.LogAttempt(seq, a)
+			if e := tx.Endpoints().ByID[endpointID]; e != nil && !callerLeft {
+				d.observe(tx, e, a)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		d.Log.Warn("cannot record a delivery", "endpoint", endpointID, "event", event.ID, "error", err)
+	}
+}

@@ -1,0 +1,216 @@
+package dispatch
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/askhook/askhook/server/internal/store"
+)
+
+// A lane keeps at most this much of each kind of job in memory.
+const (
+	windowJobs  = 512
+	windowBytes = 1 << 20
+)
+
+// A lane is one endpoint's share of the SQLite outbox. New jobs pass through
+// memory alone. The others, and those that do not fit, are paged in when due.
+type lane struct {
+	endpointID string
+	offered    chan struct{}
+
+	mu              sync.Mutex
+	prompts, others window
+	// held has each delivery that is queued or in flight, and the job that was
+	// offered for it meanwhile, if any.
+	held map[int64]*store.Job
+}
+
+// A window is the front of one queue. The rest is on disk.
+type window struct {
+	jobs   []store.Job
+	bytes  int
+	pageAt time.Time // when the disk next has a job due; zero if it has none
+	paging bool
+}
+
+// runLane sends an endpoint's jobs until ctx ends, then waits for those in flight.
+func (d *Dispatcher) runLane(ctx, sending context.Context, endpointID string) {
+	l := &lane{endpointID: endpointID, offered: make(chan struct{}, 1), held: map[int64]*store.Job{}}
+	l.prompts.pageAt, l.others.pageAt = store.Now(), store.Now()
+	d.mu.Lock()
+	d.lanes[endpointID] = l
+	d.mu.Unlock()
+	defer func() {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		delete(d.lanes, endpointID)
+	}()
+
+	var attempts sync.WaitGroup
+	defer attempts.Wait()
+	g := &gate{store: d.Store, endpointID: endpointID}
+	for ctx.Err() == nil {
+		endpoint, err := l.awaitTurn(ctx, g)
+		if errors.Is(err, errRemoved) {
+			return
+		} else if err != nil {
+			d.backOff(ctx, "read the backlog", err)
+			continue
+		}
+		job := l.pop()
+		attempts.Go(func() {
+			_ = d.attempt(sending, g, endpoint, job) // It fails only when the service stops.
+			l.release(job)
+		})
+	}
+}
+
+// awaitTurn returns once the lane has a job in memory and a turn at the gate.
+func (l *lane) awaitTurn(ctx context.Context, g *gate) (*store.Endpoint, error) {
+	for {
+		if err := l.refill(ctx, g.store); err != nil {
+			return nil, err
+		}
+		ready, pageAt := l.state()
+		if ready {
+			break
+		}
+		select {
+		case <-l.offered:
+		case <-alarm(pageAt):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	endpoint, err := g.enter(ctx, false)
+	if err != nil {
+		return nil, err
+	}
+	// A prompt may have fallen due at the gate. If it cannot be read, the next
+	// turn reports why.
+	_ = l.refill(ctx, g.store)
+	return endpoint, nil
+}
+
+// offer tells the lane of a committed job. It never blocks.
+func (l *lane) offer(job store.Job) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.place(job)
+}
+
+func (l *lane) place(job store.Job) {
+	if _, held := l.held[job.Seq]; held {
+		if job.Event == nil { // Or else it is a new job that a page found first.
+			l.held[job.Seq] = new(job)
+		}
+		return
+	}
+	w := &l.others
+	if job.Prompt {
+		w = &l.prompts
+	}
+	// A job may not overtake those that are due on disk.
+	if job.Event != nil && !w.full() && !w.paging && !w.due(job.Due) {
+		l.push(w, job)
+	} else {
+		w.expect(job.Due)
+	}
+	select {
+	case l.offered <- struct{}{}:
+	default:
+	}
+}
+
+func (l *lane) push(w *window, job store.Job) {
+	w.jobs, w.bytes = append(w.jobs, job), w.bytes+len(job.Event.Data)
+	l.held[job.Seq] = nil
+}
+
+// pop takes the next job, of which there must be one. It stays held.
+func (l *lane) pop() store.Job {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	w := &l.prompts
+	if len(w.jobs) == 0 {
+		w = &l.others
+	}
+	job := w.jobs[0]
+	w.jobs[0] = store.Job{}
+	w.jobs, w.bytes = w.jobs[1:], w.bytes-len(job.Event.Data)
+	return job
+}
+
+// release lets go of a job whose outcome is on disk.
+func (l *lane) release(job store.Job) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	successor := l.held[job.Seq]
+	delete(l.held, job.Seq)
+	if successor != nil {
+		l.place(*successor)
+	}
+}
+
+// state reports whether a job is in memory, and when the disk next has one due.
+func (l *lane) state() (ready bool, pageAt time.Time) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	both := window{pageAt: l.prompts.pageAt}
+	both.expect(l.others.pageAt)
+	return len(l.prompts.jobs)+len(l.others.jobs) > 0, both.pageAt
+}
+
+func (l *lane) refill(ctx context.Context, s *store.Store) error {
+	return errors.Join(l.page(ctx, s, &l.prompts), l.page(ctx, s, &l.others))
+}
+
+// page fills an empty window with the jobs that are due on disk. Meanwhile no
+// offer enters that window, so no job can enter it twice.
+func (l *lane) page(ctx context.Context, s *store.Store, w *window) error {
+	now := store.Now()
+	l.mu.Lock()
+	if len(w.jobs) > 0 || !w.due(now) {
+		l.mu.Unlock()
+		return nil
+	}
+	w.paging, w.pageAt = true, time.Time{}
+	query := store.JobQuery{EndpointID: l.endpointID, Prompts: w == &l.prompts, Except: slices.Collect(maps.Keys(l.held)), Limit: windowJobs + 1}
+	l.mu.Unlock()
+
+	err := s.NextJobs(ctx, query, func(job store.Job) bool {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if job.Due.After(now) || w.full() {
+			w.expect(job.Due)
+			return false
+		}
+		l.push(w, job)
+		return true
+	})
+
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	w.paging = false
+	if err != nil {
+		w.expect(now)
+	}
+	return err
+}
+
+func (w *window) full() bool { return len(w.jobs) >= windowJobs || w.bytes >= windowBytes }
+
+// due reports whether the disk has a job that is due by then.
+func (w *window) due(by time.Time) bool { return !w.pageAt.IsZero() && !w.pageAt.After(by) }
+
+// expect notes that the disk has a job due at that time.
+func (w *window) expect(due time.Time) {
+	if !due.IsZero() && !w.due(due) {
+		w.pageAt = due
+	}
+}

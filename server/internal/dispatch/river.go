@@ -1,0 +1,163 @@
+package dispatch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"github.com/riverqueue/river/rivertype"
+
+	"github.com/askhook/askhook/server/internal/store"
+)
+
+const (
+	// gateWait is how long a job waits at a closed gate before it goes back to River.
+	gateWait = 10 * time.Second
+	// jobTimeout has room for that wait, the longest attempt and its record.
+	jobTimeout = gateWait + maxDeliverySeconds*time.Second + 5*time.Second
+	// rescueAfter is when a running job counts as that of a dead node. River
+	// looks for those every 30 seconds.
+	rescueAfter = jobTimeout + 5*time.Second
+)
+
+// A worker runs the attempts that River hands to this node.
+type worker struct {
+	river.WorkerDefaults[store.RiverJob]
+	*Dispatcher
+	client *river.Client[pgx.Tx]
+	gates  sync.Map // an endpoint's id to its riverGate
+}
+
+// A riverGate turns its waiters away when its queue is to stop.
+type riverGate struct {
+	*gate
+	open context.Context
+}
+
+func (d *Dispatcher) runRiver(ctx, sending context.Context, pool *pgxpool.Pool) error {
+	w := &worker{Dispatcher: d}
+	workers := river.NewWorkers()
+	river.AddWorker(workers, w)
+	var err error
+	w.client, err = river.NewClient(riverpgxv5.New(pool), &river.Config{
+		Workers:                     workers,
+		Queues:                      map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 1, FetchPollInterval: time.Hour}},
+		FetchCooldown:               river.FetchCooldownMin,
+		JobTimeout:                  jobTimeout,
+		RescueStuckJobsAfter:        rescueAfter,
+		RetryPolicy:                 retrySoon{},
+		CompletedJobRetentionPeriod: time.Minute,
+		Logger:                      slog.New(warnings{d.Log.Handler()}),
+	})
+	if err == nil {
+		err = w.client.Start(sending)
+	}
+	if err != nil {
+		return fmt.Errorf("start River: %w", err)
+	}
+	d.forEachEndpoint(ctx, func(ctx context.Context, endpointID string) { w.serveQueue(ctx, sending, endpointID) })
+
+	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*stopGrace)
+	defer cancel()
+	if err := w.client.Stop(stopping); err != nil {
+		d.Log.Warn("River did not stop in time; another node will pick up its jobs", "error", err)
+	}
+	return nil
+}
+
+// serveQueue works an endpoint's queue while it is enabled, until ctx ends.
+func (w *worker) serveQueue(ctx, sending context.Context, endpointID string) {
+	defer w.gates.Delete(endpointID)
+	g := &gate{store: w.Store, endpointID: endpointID}
+	queue := store.RiverQueue(endpointID)
+	for workers := 0; ctx.Err() == nil; {
+		if workers == 0 {
+			workers = w.awaitWorkers(ctx, endpointID, 0)
+			continue
+		}
+		open, closeGate := context.WithCancel(ctx)
+		w.gates.Store(endpointID, riverGate{g, open})
+		if err := w.client.Queues().Add(queue, river.QueueConfig{MaxWorkers: workers}); err != nil {
+			w.backOff(ctx, "start a queue", err)
+		} else {
+			workers = w.awaitWorkers(ctx, endpointID, workers)
+		}
+		closeGate()
+		_ = w.client.Queues().Remove(sending, queue) // If it is cut short, Stop ends the queue.
+	}
+}
+
+// awaitWorkers waits until an endpoint needs another number of workers.
+func (w *worker) awaitWorkers(ctx context.Context, endpointID string, current int) int {
+	for ctx.Err() == nil {
+		_, changed := w.Store.Watch(store.EndpointsTopic)
+		endpoints, err := w.Store.Endpoints(ctx)
+		if err != nil {
+			w.backOff(ctx, "read the endpoints", err)
+			continue
+		}
+		needed := 0
+		if e := endpoints.ByID[endpointID]; e != nil && e.Enabled {
+			// A worker is also busy while its attempt is being recorded.
+			needed = max(e.MaxConcurrency, defaultConcurrency) + maxUnrecorded
+		}
+		if needed != current {
+			return needed
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+	}
+	return 0
+}
+
+// Work makes one attempt. If that fails, its record inserts the next job.
+func (w *worker) Work(ctx context.Context, claimed *river.Job[store.RiverJob]) error {
+	args := claimed.Args
+	due := time.UnixMicro(args.DueAt)
+	entry, served := w.gates.Load(args.EndpointID)
+	if wait := time.Until(due); wait > 0 || !served {
+		return river.JobSnooze(max(wait, 0))
+	}
+	g := entry.(riverGate)
+
+	waiting, cancel := context.WithTimeout(g.open, gateWait)
+	defer cancel()
+	endpoint, err := g.enter(waiting, args.Prompt)
+	if errors.Is(err, errRemoved) {
+		return nil
+	} else if err != nil {
+		return river.JobSnooze(0)
+	}
+
+	job, err := w.Store.Job(ctx, args.Seq, due)
+	if err != nil {
+		g.leave()
+	} else {
+		err = w.attempt(ctx, g.gate, endpoint, job)
+	}
+	if err == nil || errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	return river.JobSnooze(storeRetry)
+}
+
+// retrySoon is the retry policy for a job that was rescued from a dead node.
+type retrySoon struct{}
+
+func (retrySoon) NextRetry(*rivertype.JobRow) time.Time { return time.Now().Add(storeRetry) }
+
+// warnings keeps River's routine messages out of the log.
+type warnings struct{ slog.Handler }
+
+func (w warnings) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && w.Handler.Enabled(ctx, level)
+}

@@ -1,0 +1,143 @@
+package dispatch
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/server/internal/problem"
+	"github.com/askhook/askhook/server/internal/store"
+	"github.com/askhook/askhook/webhook"
+)
+
+const (
+	defaultTimeoutSeconds = 15
+	defaultConcurrency    = 32
+	maxDeliverySeconds    = 60
+	maxRetries            = 50
+	maxRetrySeconds       = 7 * 24 * 60 * 60
+
+	// HiddenValue stands for a header's value in a reply. In a change it keeps
+	// the stored value.
+	HiddenValue = "[hidden]"
+)
+
+func newEndpoint() store.Endpoint {
+	return store.Endpoint{
+		ID:             store.NewID("ep"),
+		Events:         store.Patterns{"*"},
+		Enabled:        true,
+		Secret:         string(webhook.NewSecret()),
+		TimeoutSeconds: defaultTimeoutSeconds,
+		MaxConcurrency: defaultConcurrency,
+		CreatedAt:      store.Now(),
+	}
+}
+
+// apply changes e as the settings say, or names the field that is wrong.
+func apply(e *store.Endpoint, s openapi.EndpointSettings, guard webhook.Guard) error {
+	set(&e.Name, s.Name)
+	set(&e.Enabled, s.Enabled)
+	set(&e.TimeoutSeconds, s.TimeoutSeconds)
+	set(&e.MaxConcurrency, s.MaxConcurrency)
+	set(&e.RatePerSecond, s.RatePerSecond)
+	set(&e.CanAnswer, s.CanAnswer)
+	set(&e.CanApprove, s.CanApprove)
+	set(&e.CanDecide, s.CanDecide)
+	if e.Enabled {
+		e.DisabledReason = ""
+	}
+	if e.TimeoutSeconds > maxDeliverySeconds && !e.CanDecide {
+		return problem.Invalid("timeout_seconds", "must be at most %d, unless can_decide is set", maxDeliverySeconds)
+	}
+	if err := applyURL(e, s, guard); err != nil {
+		return err
+	}
+	for _, part := range []func(*store.Endpoint, openapi.EndpointSettings) error{applyEvents, applySecret, applyHeaders, applySchedule} {
+		if err := part(e, s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func set[T any](field, value *T) {
+	if value != nil {
+		*field = *value
+	}
+}
+
+func applyURL(e *store.Endpoint, s openapi.EndpointSettings, guard webhook.Guard) error {
+	switch url := strings.TrimSpace(s.URL); {
+	case url == "" && e.URL == "":
+		return problem.Invalid("url", "is required, such as https://example.com/hooks")
+	case url != "" && url != e.URL:
+		if err := guard.CheckURL(url); err != nil {
+			return problem.Refused("url", err)
+		}
+		// A format that was only guessed is guessed again.
+		if e.URL == "" || e.Format == string(webhook.GuessFormat(e.URL)) {
+			e.Format = string(webhook.GuessFormat(url))
+		}
+		e.URL = url
+	}
+	if s.Format != "" {
+		e.Format = string(s.Format)
+	}
+	return nil
+}
+
+func applyEvents(e *store.Endpoint, s openapi.EndpointSettings) (err error) {
+	if s.Events != nil {
+		e.Events, err = ParsePatterns("events", s.Events)
+	}
+	return err
+}
+
+func applySecret(e *store.Endpoint, s openapi.EndpointSettings) error {
+	if s.Secret == "" {
+		return nil
+	}
+	secret, err := webhook.ParseSecret(s.Secret)
+	if err != nil {
+		return problem.Refused("secret", err)
+	}
+	e.Secret, e.OldSecrets = string(secret), nil
+	return nil
+}
+
+func applyHeaders(e *store.Endpoint, s openapi.EndpointSettings) error {
+	if s.Headers == nil {
+		return nil
+	}
+	headers := maps.Clone(*s.Headers)
+	for name, value := range headers {
+		if value != HiddenValue {
+			continue
+		}
+		stored, found := e.Headers[name]
+		if !found {
+			return problem.Invalid("headers", "has no stored value to keep for %.80q: give the value itself", name)
+		}
+		headers[name] = stored
+	}
+	if err := webhook.CheckHeaders(headers); err != nil {
+		return problem.Refused("headers", err)
+	}
+	e.Headers = headers
+	return nil
+}
+
+func applySchedule(e *store.Endpoint, s openapi.EndpointSettings) error {
+	if !s.RetryScheduleSeconds.IsSpecified() {
+		return nil
+	}
+	delays, _ := s.RetryScheduleSeconds.Get() // Null gives nil: the default.
+	outOfRange := func(seconds float64) bool { return seconds < 0 || seconds > maxRetrySeconds }
+	if len(delays) > maxRetries || slices.ContainsFunc(delays, outOfRange) {
+		return problem.Invalid("retry_schedule_seconds", "must hold at most %d numbers, each from 0 to %d", maxRetries, maxRetrySeconds)
+	}
+	e.RetrySeconds = delays
+	return nil
+}

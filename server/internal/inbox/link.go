@@ -1,0 +1,115 @@
+package inbox
+
+import (
+	"cmp"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/oklog/ulid/v2"
+
+	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/server/internal/problem"
+	"github.com/askhook/askhook/server/internal/store"
+)
+
+// An answer link is the ULIDs of a question and an endpoint, and a MAC of both,
+// in base64. It is stored nowhere, and is the same on every attempt and node.
+const (
+	partBytes = len(ulid.ULID{})
+	maxGroup  = 100
+)
+
+// AnswerURL returns the link with which an endpoint may answer a question.
+func (in *Inbox) AnswerURL(questionID, endpointID string) string {
+	question, _ := ulid.Parse(strings.TrimPrefix(questionID, "qst_")) // We made both ids.
+	endpoint, _ := ulid.Parse(strings.TrimPrefix(endpointID, "ep_"))
+	ids := slices.Concat(question[:], endpoint[:])
+	return in.baseURL + "/answer/" + base64.RawURLEncoding.EncodeToString(append(ids, in.mac(ids)...))
+}
+
+func (in *Inbox) mac(ids []byte) []byte {
+	mac := hmac.New(sha256.New, in.linkKey)
+	mac.Write(ids)
+	return mac.Sum(nil)[:partBytes]
+}
+
+// A grant is what a link allows.
+type grant struct {
+	endpoint *store.Endpoint
+	question openapi.Question
+}
+
+// covers reports whether the link may answer q. A group's name is the caller's
+// own, so it counts only within one session.
+func (g grant) covers(q openapi.Question) bool {
+	allowed := g.endpoint.CanAnswer
+	if q.Kind == openapi.KindApproval {
+		allowed = g.endpoint.CanApprove
+	}
+	sameGroup := q.Group != "" && q.Group == g.question.Group && q.SessionID == g.question.SessionID
+	return allowed && g.endpoint.Enabled && (q.ID == g.question.ID || sameGroup)
+}
+
+func (in *Inbox) grant(ctx context.Context, link string) (g grant, err error) {
+	raw, err := base64.RawURLEncoding.Strict().DecodeString(link)
+	if err != nil || len(raw) != 3*partBytes || !hmac.Equal(raw[2*partBytes:], in.mac(raw[:2*partBytes])) {
+		return g, deadLink()
+	}
+	stored, err := in.store.Question(ctx, "qst_"+ulid.ULID(raw[:partBytes]).String())
+	if err == nil {
+		g.question = stored.Question
+		g.endpoint, err = in.store.Endpoint(ctx, "ep_"+ulid.ULID(raw[partBytes:2*partBytes]).String())
+	}
+	if errors.Is(err, store.ErrNotFound) || err == nil && !g.covers(g.question) {
+		return g, deadLink()
+	}
+	return g, err
+}
+
+func deadLink() error {
+	return problem.New(http.StatusNotFound, "not_found", "This answer link does not work, or no longer does. Answer from the inbox instead.")
+}
+
+// Linked returns the questions that a link may answer, oldest first.
+func (in *Inbox) Linked(ctx context.Context, link string) ([]openapi.Question, error) {
+	g, err := in.grant(ctx, link)
+	if err != nil {
+		return nil, err
+	}
+	questions := []openapi.Question{g.question}
+	if g.question.Group == "" {
+		return questions, nil
+	}
+	filter := store.QuestionFilter{Group: g.question.Group, SessionID: g.question.SessionID}
+	group, err := in.store.Questions(ctx, filter, store.Range{Limit: maxGroup, NewestFirst: true})
+	for _, q := range group.Items {
+		if q.ID != g.question.ID && g.covers(q.Question) {
+			questions = append(questions, q.Question)
+		}
+	}
+	slices.SortFunc(questions, func(a, b openapi.Question) int { return a.CreatedAt.Compare(b.CreatedAt) })
+	return questions, err
+}
+
+// AnswerByLink answers a link's own question, or the one of its group with this id.
+func (in *Inbox) AnswerByLink(ctx context.Context, link, id string, answer openapi.NewAnswer) (openapi.Question, error) {
+	g, err := in.grant(ctx, link)
+	if err != nil {
+		return openapi.Question{}, err
+	}
+	id = cmp.Or(id, g.question.ID)
+	q, err := in.Question(ctx, id)
+	if err != nil {
+		return q, err
+	}
+	if !g.covers(q) {
+		return openapi.Question{}, problem.NotFound("question", id)
+	}
+	return in.Answer(ctx, id, answer, openapi.Answerer{Kind: openapi.ByEndpoint, ID: g.endpoint.ID, Name: g.endpoint.Name})
+}

@@ -1,0 +1,150 @@
+package inbox
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/askhook/askhook/agent/clarify"
+	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/server/internal/problem"
+	"github.com/askhook/askhook/server/internal/store"
+)
+
+// This file is the question's state machine, as pure functions. A question is
+// pending until it is answered, expired or cancelled, and then never changes.
+
+const (
+	defaultTimeoutSeconds = 24 * 60 * 60
+	maxChoiceCharacters   = 1000
+)
+
+// newQuestion normalises a request into a pending question.
+func newQuestion(r openapi.NewQuestion, id string, now time.Time) (openapi.Question, error) {
+	q := openapi.Question{
+		ID: id, Status: openapi.QuestionPending, CreatedAt: now, Kind: cmp.Or(r.Kind, openapi.KindQuestion),
+		Question: strings.TrimSpace(r.Question), Detail: r.Detail, TerminalOnly: r.TerminalOnly,
+		Group: r.Group, Ref: r.Ref, TimeoutSeconds: defaultTimeoutSeconds, LeaseSeconds: r.LeaseSeconds,
+		SessionID: r.SessionID, Agent: r.Agent, Model: r.Model, Platform: r.Platform, Cwd: r.Cwd, Host: r.Host,
+	}
+	if string(r.Metadata) != "null" {
+		q.Metadata = r.Metadata
+	}
+	if r.TimeoutSeconds != nil {
+		q.TimeoutSeconds = *r.TimeoutSeconds
+	}
+	if q.TimeoutSeconds > 0 {
+		q.ExpiresAt = new(now.Add(time.Duration(q.TimeoutSeconds) * time.Second))
+	}
+
+	var err error
+	if q.Choices, q.Descriptions, err = clarify.Choices(r.Choices); err != nil {
+		return q, problem.Invalid("choices", `must be a list, such as ["Postgres", "SQLite"]`)
+	}
+	if slices.ContainsFunc(q.Choices, func(label string) bool { return utf8.RuneCountInString(label) > maxChoiceCharacters }) {
+		return q, problem.Invalid("choices", "must each have at most %d characters: put longer text in detail", maxChoiceCharacters)
+	}
+	if q.Kind == openapi.KindQuestion {
+		q.MultiSelect = r.MultiSelect && q.Choices != nil
+		return q, nil
+	}
+	verdicts := []string{openapi.Allow, openapi.Deny}
+	if q.Choices == nil {
+		q.Choices, q.Descriptions = verdicts, []string{"", ""}
+	} else if !slices.Equal(q.Choices, verdicts) {
+		return q, problem.Invalid("choices", "of an approval are always Allow and Deny: leave them out")
+	}
+	return q, nil
+}
+
+// answered returns q with an answer. The same answer from the same sender
+// leaves an answered question as it is.
+func answered(q openapi.Question, given openapi.NewAnswer, by openapi.Answerer, now time.Time) (openapi.Question, error) {
+	answer, err := fit(q, given)
+	answer.By = by
+	if q.Status != openapi.QuestionPending {
+		if first := q.Answer; err == nil && first != nil && first.By.ID == by.ID && first.Text == answer.Text && slices.Equal(first.Choices, answer.Choices) {
+			return q, nil
+		}
+		return q, tooLate(q)
+	}
+	if err != nil {
+		return q, err
+	}
+	q.Status, q.ResolvedAt, q.Answer = openapi.QuestionAnswered, &now, &answer
+	return q, nil
+}
+
+// fit checks an answer against what the question offers.
+func fit(q openapi.Question, given openapi.NewAnswer) (openapi.Answer, error) {
+	answer := openapi.Answer{Choices: []string{}, Text: given.Text}
+	if strings.TrimSpace(answer.Text) == "" {
+		answer.Text = ""
+	}
+	for _, label := range q.Choices {
+		if slices.Contains(given.Choices, label) {
+			answer.Choices = append(answer.Choices, label)
+		}
+	}
+	stray := slices.IndexFunc(given.Choices, func(label string) bool { return !slices.Contains(q.Choices, label) })
+
+	switch {
+	case q.TerminalOnly:
+		return answer, problem.Invalid("answer", "cannot be taken here: the agent waits in its own terminal, so answer it there")
+	case q.Kind == openapi.KindApproval && (stray >= 0 || len(answer.Choices) != 1):
+		return answer, problem.Invalid("choices", `must be ["Allow"] or ["Deny"] for an approval`)
+	case stray >= 0 && q.Choices == nil:
+		return answer, problem.Invalid("choices", "must be left out, since this question offers none: send text")
+	case stray >= 0:
+		return answer, problem.Invalid("choices", "has %.80q, which is not offered: pick from %.80q, or send text", given.Choices[stray], q.Choices)
+	case len(answer.Choices) > 1 && !q.MultiSelect:
+		return answer, problem.Invalid("choices", "must hold one label, since this question is not multi_select")
+	case len(answer.Choices) == 0 && answer.Text == "":
+		return answer, problem.Invalid("text", "must not be blank unless choices holds a label")
+	}
+	return answer, nil
+}
+
+func cancelled(q openapi.Question, reason string, now time.Time) (openapi.Question, error) {
+	if q.Status != openapi.QuestionPending {
+		return q, tooLate(q)
+	}
+	q.Status, q.ResolvedAt = openapi.QuestionCancelled, &now
+	q.CancelReason = cmp.Or(strings.TrimSpace(reason), openapi.ReasonDismissed)
+	return q, nil
+}
+
+// lapsed returns a question as time has left it: expired or abandoned if its
+// deadline has passed, and else as it is.
+func lapsed(stored store.Question, now time.Time) openapi.Question {
+	q := stored.Question
+	switch {
+	case stored.Deadline.IsZero() || now.Before(stored.Deadline):
+	case q.ExpiresAt != nil && !q.ExpiresAt.After(stored.Deadline):
+		q.Status, q.ResolvedAt = openapi.QuestionExpired, &now
+	default:
+		q.Status, q.ResolvedAt, q.CancelReason = openapi.QuestionCancelled, &now, openapi.ReasonAbandoned
+	}
+	return q
+}
+
+func tooLate(q openapi.Question) error {
+	switch q.Status {
+	case openapi.QuestionAnswered:
+		return problem.Conflict("already_answered", "The question was already answered, and the first answer stands.")
+	case openapi.QuestionExpired:
+		return problem.Conflict("expired", "The question has expired. The agent must ask again.")
+	default:
+		return problem.Conflict("cancelled", "The question was cancelled (%s). The agent must ask again.", q.CancelReason)
+	}
+}
+
+// eventTypes returns the types of the events that ask and resolve a question.
+func eventTypes(q openapi.Question) (asked, resolved string) {
+	if q.Kind == openapi.KindApproval {
+		return openapi.TypeApproval, openapi.TypeApprovalResolved
+	}
+	return openapi.TypeClarify, openapi.TypeClarifyResolved
+}

@@ -1,0 +1,145 @@
+package inbox
+
+import (
+	"context"
+	"crypto/rand"
+	"time"
+
+	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/server/internal/store"
+)
+
+const (
+	// maxSleep bounds the timer, which stands still while a laptop sleeps.
+	maxSleep   = time.Minute
+	storeRetry = time.Second
+	lapseChunk = 200
+)
+
+// waiters are the calls of Wait, on this node, for one question.
+type waiters struct {
+	count   int
+	settled chan struct{}
+}
+
+// Wait returns a question as soon as it is settled. It returns it still
+// pending after the wait, or when ctx ends. Meanwhile it holds its lease.
+func (in *Inbox) Wait(ctx context.Context, id string, wait time.Duration) (openapi.Question, error) {
+	settled, leave := in.join(id)
+	defer leave()
+	q, err := in.Question(context.WithoutCancel(ctx), id)
+	if err != nil || q.Status != openapi.QuestionPending || wait <= 0 {
+		return q, err
+	}
+
+	release := in.hold(ctx, q, wait)
+	select {
+	case <-settled:
+		return in.Question(context.WithoutCancel(ctx), id)
+	case <-time.After(wait):
+	case <-ctx.Done():
+	}
+	release()
+	return q, nil
+}
+
+func (in *Inbox) join(id string) (settled <-chan struct{}, leave func()) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	w := in.waiters[id]
+	if w == nil {
+		w = &waiters{settled: make(chan struct{})}
+		in.waiters[id] = w
+	}
+	w.count++
+	return w.settled, func() {
+		in.mu.Lock()
+		defer in.mu.Unlock()
+		if w.count--; w.count == 0 && in.waiters[id] == w {
+			delete(in.waiters, id)
+		}
+	}
+}
+
+// hold keeps a question's lease from running until release is called or the
+// question is settled. If the store fails, waiting goes on without it.
+func (in *Inbox) hold(ctx context.Context, q openapi.Question, wait time.Duration) (release func()) {
+	if q.LeaseSeconds == 0 {
+		return func() {}
+	}
+	write := func(change func(*store.Tx)) {
+		err := in.store.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error {
+			change(tx)
+			return nil
+		})
+		if err != nil {
+			in.log.Warn("cannot renew a lease", "question", q.ID, "error", err)
+		}
+	}
+	holder := rand.Text()
+	write(func(tx *store.Tx) { tx.Hold(q.ID, holder, wait) })
+	return func() { write(func(tx *store.Tx) { tx.Release(q.ID, holder) }) }
+}
+
+// Run wakes waiters and settles the questions whose time is up, until ctx ends.
+// With nothing pending, it does not wake at all.
+func (in *Inbox) Run(ctx context.Context) error {
+	for outage := false; ; {
+		_, changed := in.store.Watch(store.QuestionsTopic)
+		next, err := in.sweep(ctx, outage)
+		if ctx.Err() != nil {
+			return nil
+		}
+		if err != nil && !outage {
+			in.log.Warn("cannot keep the questions' deadlines; trying again", "error", err)
+		}
+
+		var alarm <-chan time.Time
+		if outage = err != nil; outage {
+			alarm = time.After(storeRetry)
+		} else if !next.IsZero() {
+			alarm = time.After(min(time.Until(next), maxSleep))
+		}
+		select {
+		case <-changed:
+		case <-alarm:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// sweep does what is due and returns the next deadline. After an outage, in
+// which no waiter could renew its lease, the leases first start afresh.
+func (in *Inbox) sweep(ctx context.Context, afterOutage bool) (time.Time, error) {
+	if err := in.wake(ctx); err != nil {
+		return time.Time{}, err
+	}
+	next, err := in.store.NextDeadline(ctx)
+	if err != nil || !afterOutage && (next.IsZero() || time.Now().Before(next)) {
+		return next, err
+	}
+	return next, in.store.Write(ctx, func(tx *store.Tx) error {
+		if afterOutage {
+			tx.RestartLeases()
+		}
+		overdue, err := tx.Overdue(lapseChunk)
+		for _, q := range overdue {
+			settle(tx, lapsed(q, tx.Now))
+		}
+		return err
+	})
+}
+
+func (in *Inbox) wake(ctx context.Context) error {
+	settled, err := in.store.SettledAfter(ctx, in.settledUpTo)
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	for _, question := range settled {
+		if w := in.waiters[question.ID]; w != nil {
+			close(w.settled)
+			delete(in.waiters, question.ID)
+		}
+		in.settledUpTo = question.Seq
+	}
+	return err
+}

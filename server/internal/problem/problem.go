@@ -1,0 +1,105 @@
+// Package problem makes the refusals that the service sends to its callers.
+// It is the one place that gives them an HTTP status.
+package problem
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"reflect"
+	"strings"
+
+	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/server/internal/store"
+)
+
+// New returns a problem. Its detail names the cause and the next step.
+func New(status int, code, format string, args ...any) *openapi.Problem {
+	return &openapi.Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Code: code, Detail: fmt.Sprintf(format, args...)}
+}
+
+// Invalid refuses one field. The message goes on from the field's name, as in
+// "must not be blank".
+func Invalid(field, format string, args ...any) *openapi.Problem {
+	return InvalidFields([]openapi.FieldError{{Field: field, Message: fmt.Sprintf(format, args...)}})
+}
+
+// InvalidFields refuses several fields.
+func InvalidFields(fields []openapi.FieldError) *openapi.Problem {
+	sentences := make([]string, len(fields))
+	for i, f := range fields {
+		sentences[i] = f.Field + " " + f.Message
+		if !strings.HasSuffix(f.Message, "?") {
+			sentences[i] += "."
+		}
+	}
+	p := New(http.StatusUnprocessableEntity, "invalid_request", "%s", strings.Join(sentences, " "))
+	p.Errors = fields
+	return p
+}
+
+// Refused refuses one field for the reason that err gives as a whole sentence.
+func Refused(field string, err error) *openapi.Problem {
+	return Invalid(field, "is refused: %s", strings.TrimSuffix(err.Error(), "."))
+}
+
+// WrongType refuses a JSON value of the wrong type, in the object at prefix.
+func WrongType(prefix string, err *json.UnmarshalTypeError) *openapi.Problem {
+	wanted := "an object"
+	switch kind := err.Type.Kind(); {
+	case kind == reflect.String:
+		wanted = "a string"
+	case kind == reflect.Bool:
+		wanted = "true or false"
+	case kind == reflect.Slice:
+		wanted = "a list"
+	case kind == reflect.Float64:
+		wanted = "a number"
+	case kind >= reflect.Int && kind <= reflect.Int64:
+		wanted = "a whole number"
+	}
+	return Invalid(cmp.Or(prefix+err.Field, "body"), "has a JSON %.40s where %s belongs", err.Value, wanted)
+}
+
+// Conflict refuses what the current state does not allow.
+func Conflict(code, format string, args ...any) *openapi.Problem {
+	return New(http.StatusConflict, code, format, args...)
+}
+
+// NotFound says that there is no such question, endpoint or the like.
+func NotFound(noun, id string) *openapi.Problem {
+	return New(http.StatusNotFound, "not_found", "There is no %s %.80q. Check the id: it may have been removed.", noun, id)
+}
+
+// Naming turns the store's ErrNotFound into NotFound, and passes on any other error.
+func Naming(err error, noun, id string) error {
+	if errors.Is(err, store.ErrNotFound) {
+		return NotFound(noun, id)
+	}
+	return err
+}
+
+// From returns the problem that a caller sees for err. It never repeats the
+// text of an error that is not already a problem: that belongs in the log.
+func From(err error) *openapi.Problem {
+	if p, ok := errors.AsType[*openapi.Problem](err); ok {
+		whole := New(p.Status, p.Code, "%s", p.Detail)
+		whole.Errors = p.Errors
+		return whole
+	}
+	switch {
+	case errors.Is(err, store.ErrKeyReused):
+		p := Invalid("Idempotency-Key", "was first used with another body: use a new key for a new request")
+		p.Code = "idempotency_key_reused"
+		return p
+	case errors.Is(err, store.ErrBusy):
+		return New(http.StatusServiceUnavailable, "overloaded", "Too many writes are waiting, so nothing was stored. Try again in a second.")
+	case errors.Is(err, store.ErrDiskFull):
+		return New(http.StatusServiceUnavailable, "disk_full", "The disk is full or cannot be written, so nothing was stored. Free some space and try again.")
+	case errors.Is(err, store.ErrUnavailable):
+		return New(http.StatusServiceUnavailable, "unavailable", "The database is unavailable. Try again shortly; the service's log has the cause.")
+	}
+	return New(http.StatusInternalServerError, "internal", "The service failed. Its log has the cause.")
+}
