@@ -59,7 +59,12 @@ the question, and also gives 4.`,
 		if err != nil {
 			return err
 		}
-		asker := &clarify.Asker{Service: client, Logger: e.logger(slog.LevelWarn)}
+		_, settings, err := e.load()
+		if err != nil {
+			e.say("askhook: warning: asking without shell hooks: %v", err)
+		}
+		logger := e.logger(slog.LevelWarn)
+		asker := &clarify.Asker{Service: client, Hooks: hooks.New(localHooks(settings, logger)), Logger: logger}
 		if isTerminal(e.stdin) {
 			asker.Terminal = e.promptOnce
 		}

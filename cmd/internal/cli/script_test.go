@@ -60,6 +60,12 @@ func scriptCommands(t *testing.T, service *rig.Service, receiver *rig.Receiver) 
 				return ts.Exec("askhook", args[1:]...) == nil && regexp.MustCompile(args[0]).MatchString(ts.ReadFile("stdout"))
 			})
 		},
+		"until-exists": func(ts *testscript.TestScript, _ bool, args []string) {
+			rig.Eventually(t, args[0], func() bool {
+				_, err := os.Stat(ts.MkAbs(args[0]))
+				return err == nil
+			})
+		},
 		// capture NAME PATTERN: keeps the pattern's first group in the last output.
 		"capture": func(ts *testscript.TestScript, _ bool, args []string) {
 			match := regexp.MustCompile(args[1]).FindStringSubmatch(ts.ReadFile("stdout"))

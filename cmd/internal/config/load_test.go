@@ -133,6 +133,8 @@ func TestABadValueIsAnErrorWithFileLineAndKey(t *testing.T) {
 		"mcp_servers:\n  docs: {args: [a]}":                 ":3: mcp_servers.docs.command: give exactly one of command and url",
 		"mcp_servers:\n  docs: {command: a, trust: partly}": ":3: mcp_servers.docs.trust: must be full or untrusted",
 		"agent:\n\tverify_guidance: true":                   ":3: this is not valid YAML: it has a tab",
+		"listen:\u00A0a:1\nretention: 1d":                   ":2: this is not valid YAML: it has a no-break space",
+		"```yaml\nretention: 1d\n```":                       ":2: this is not valid YAML: it is a Markdown fence",
 		"listen: a:1\nlisten: b:2":                          ":3: this is not valid YAML",
 		"listen: a:1\n---\nlisten: b:2":                     ":4: a second document",
 		"model: {name: caf\xe9}":                            ": its encoding is not UTF-8",

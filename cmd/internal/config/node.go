@@ -58,7 +58,9 @@ func (n node) at(keys ...string) node {
 func parse(text string) (node, error) {
 	file, err := parser.ParseBytes([]byte(text), 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		return node{}, &fault{line: syntax.GetToken().Position.Line, message: "this is not valid YAML: " + syntaxAdvice(syntax.GetMessage())}
+		line := syntax.GetToken().Position.Line
+		source, _, _ := strings.Cut(text[lineStart(text, line):], "\n")
+		return node{}, &fault{line: line, message: "this is not valid YAML: " + syntaxAdvice(syntax.GetMessage(), source)}
 	} else if err != nil {
 		return node{}, &fault{message: "this is not valid YAML: " + err.Error()}
 	}
@@ -77,8 +79,13 @@ func parse(text string) (node, error) {
 	return root, nil
 }
 
-func syntaxAdvice(message string) string {
+// syntaxAdvice names the causes that are hard to see in the line itself.
+func syntaxAdvice(message, line string) string {
 	switch {
+	case strings.Contains(line, "\u00A0"):
+		return "it has a no-break space, as text from a web page does. Type its spaces again"
+	case strings.HasPrefix(line, "```"):
+		return "it is a Markdown fence. Remove the lines that start with ```"
 	case strings.Contains(message, "\t"), strings.Contains(message, "tab "):
 		return "it has a tab. Indent with spaces"
 	case strings.Contains(message, "already defined"):

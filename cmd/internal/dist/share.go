@@ -39,6 +39,7 @@ func writeShare(dir, program string) error {
 
 func writeManPages(cmd *cobra.Command, dir string) error {
 	cmd.DisableAutoGenTag = true
+	cmd.Long = strings.ReplaceAll(cmd.Long, "\n  ", "\n    ") // Markdown then keeps an indented table as it is.
 	var page bytes.Buffer
 	packed := gzip.NewWriter(&page)
 	err := errors.Join(doc.GenMan(cmd, &doc.GenManHeader{Source: "askhook", Manual: "askhook manual"}, packed), packed.Close())
