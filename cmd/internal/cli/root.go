@@ -43,7 +43,7 @@ func newRoot(e *env) *cobra.Command {
 	root.SetErr(e.stderr)
 	root.SetVersionTemplate("askhook {{.Version}}\n")
 
-	addGroup(root, "Run", openCommand(e))
+	addGroup(root, "Run", upCommand(e), serveCommand(e), openCommand(e))
 
 	addGroup(root, "Ask and answer", askCommand(e), questionsCommand(e), answerCommand(e))
 
@@ -67,6 +67,8 @@ func newRoot(e *env) *cobra.Command {
 		tokenCommand(e),
 		loginCommand(e),
 		configCommand(e),
+		backupCommand(e),
+		migrateCommand(e),
 		versionCommand(e),
 	)
 	root.SetHelpCommandGroupID("Manage")
