@@ -4,7 +4,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/askhook/askhook/openapi"
 )
@@ -27,13 +26,4 @@ func TestASilentServerCostsOneTimeout(t *testing.T) {
 	r.entry.Env["FIXTURE"] = "idle"
 	result, _ := r.pool.CallMCP(t.Context(), "notifier", "far", "echo", openapi.MCPCall{TimeoutSeconds: 1})
 	r.expectFailure(result, "still connecting: timed out after 1 s")
-}
-
-func eventually(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting for %s", what)
-		}
-	}
 }

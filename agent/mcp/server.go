@@ -69,7 +69,7 @@ func (s Server) tools(serving context.Context, waiters int) *tools {
 func (s Server) withdraw(ctx context.Context, id string) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
-	if pending, err := s.Asker.Resume(ctx, id); err == nil && pending.Result().Status == openapi.QuestionPending {
+	if pending, err := s.Asker.Resume(ctx, id); err == nil {
 		pending.Withdraw(ctx, openapi.ReasonInterrupted)
 	}
 }

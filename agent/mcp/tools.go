@@ -72,6 +72,10 @@ func (t *tools) clarifyWait(ctx context.Context, request mcpgo.CallToolRequest) 
 	if pending.Result().Kind == openapi.KindApproval {
 		return mcpgo.NewToolResultErrorf("%q is not a question that clarify asked. Give the id that clarify returned.", id), nil
 	}
+	// Reading an outcome again must not tell the hooks again.
+	if result := pending.Result(); result.Status != openapi.QuestionPending && result.CancelReason != openapi.ReasonAbandoned && !t.isOpen(id) {
+		return toolResult(result)
+	}
 	return t.await(ctx, request, pending)
 }
 
@@ -110,6 +114,12 @@ func (t *tools) wait(ctx context.Context, request mcpgo.CallToolRequest, pending
 		err = nil
 	}
 	return result, err
+}
+
+func (t *tools) isOpen(id string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.open[id]
 }
 
 func (t *tools) track(result clarify.Result) {
