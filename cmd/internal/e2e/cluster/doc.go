@@ -1,0 +1,2 @@
+// Package cluster tests several nodes on a real PostgreSQL.
+package cluster
