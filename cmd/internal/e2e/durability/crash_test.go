@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"strings"
 	"sync"
 	"testing"
@@ -97,7 +98,9 @@ func awaitArrival(t *testing.T, receiver *rig.Receiver, ids []string) {
 }
 
 func TestTwentyKillsUnderLoadLoseNothingAcknowledged(t *testing.T) {
-	service, receiver := rig.Serve(t), rig.NewReceiver(t, nil)
+	service := rig.Serve(t)
+	// A slow receiver makes each kill cut off attempts, and leave a backlog.
+	receiver := rig.NewReceiver(t, func(http.ResponseWriter, *http.Request) { time.Sleep(30 * time.Millisecond) })
 	// With an hour to any retry, only the restart itself can resend what a kill cut off.
 	settings := openapi.EndpointSettings{URL: receiver.URL}
 	settings.RetryScheduleSeconds.Set([]float64{3600})

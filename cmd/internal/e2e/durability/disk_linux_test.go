@@ -1,13 +1,14 @@
 package durability
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"net/http"
 	"os"
 	"strings"
-	"sync/atomic"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -32,18 +33,14 @@ func TestFilesThatCannotGrowAreRefusedHonestly(t *testing.T) {
 // runOutOfSpace publishes from fill until the service refuses, and then shows
 // that after free it works again, having kept exactly what it acknowledged.
 func runOutOfSpace(t *testing.T, service *rig.Service, fill, free func()) {
-	var healthy atomic.Bool
-	receiver := rig.NewReceiver(t, func(w http.ResponseWriter, _ *http.Request) {
-		if !healthy.Load() {
-			w.WriteHeader(http.StatusServiceUnavailable)
-		}
-	})
+	// The receiver holds its replies until the disk is full, so that they cannot be recorded.
+	full, release := context.WithCancel(t.Context())
+	defer release()
+	receiver := rig.NewReceiver(t, func(http.ResponseWriter, *http.Request) { <-full.Done() })
 	endpoint := service.Subscribe(openapi.EndpointSettings{URL: receiver.URL, Events: []string{"disk.*"}})
 	question := service.Ask(openapi.NewQuestion{Question: "Go on?"})
-	waiting := service.Publish("disk.waiting", "{}")
-	receiver.Next()
 
-	acknowledged := []string{waiting}
+	var acknowledged []string
 	publish := func(bytes int) error {
 		data := json.RawMessage(`{"pad":"` + strings.Repeat("x", bytes) + `"}`)
 		reply, err := service.Agent.PublishWithResponse(t.Context(), nil, openapi.NewEvent{Type: "disk.filler", Data: data})
@@ -54,7 +51,6 @@ func runOutOfSpace(t *testing.T, service *rig.Service, fill, free func()) {
 		}
 		return err
 	}
-	healthy.Store(true)
 	fill()
 	for _, bytes := range []int{100_000, 5000, 0} {
 		for publish(bytes) == nil {
@@ -63,12 +59,14 @@ func runOutOfSpace(t *testing.T, service *rig.Service, fill, free func()) {
 			}
 		}
 	}
+	release()
 	_, err := service.Admin.AnswerQuestionWithResponse(t.Context(), question.ID, openapi.NewAnswer{Text: strings.Repeat("한", 32_000)})
 	want503(t, err)
 	if status := service.Question(question.ID).Status; status != openapi.QuestionPending {
 		t.Errorf("after a refused answer the question is %s", status)
 	}
 
+	time.Sleep(100 * time.Millisecond) // not a wait for anything: time for the lane to meet the full disk
 	free()
 	rig.Eventually(t, "the service to recover by itself", func() bool { return publish(100_000) == nil })
 	service.Answer(question.ID, openapi.NewAnswer{Text: "Yes"})

@@ -38,7 +38,7 @@ func TestAStoreThatCannotBeUsedIsRefusedByNameAndLeftUntouched(t *testing.T) {
 		"newer": {func(t *testing.T, file string) {
 			db := rig.Must(sql.Open("sqlite", file))(t)
 			defer db.Close()
-			rig.Must(db.Exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, 1)`))(t)
+			rig.Must(db.Exec(`INSERT INTO askhook_migrations (version_id, is_applied) VALUES (9999, 1)`))(t)
 		}, "newer"},
 	} {
 		t.Run(strings.ReplaceAll(name, "newer", "later release"), func(t *testing.T) { // the folder is named after the test
