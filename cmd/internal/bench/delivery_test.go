@@ -70,6 +70,9 @@ func compareLatencies(t *testing.T, targetTimes float64, nodes ...*rig.Service) 
 func hangEndpoints(t *testing.T, nodes []*rig.Service) {
 	const endpoints, concurrency, backlog = 3, 32, 500
 	hanging := rig.NewReceiver(t, func(_ http.ResponseWriter, req *http.Request) { <-req.Context().Done() })
+	for _, node := range nodes {
+		t.Cleanup(node.Kill) // before the receiver goes, or each would send its backlog to a closed port
+	}
 	for range endpoints {
 		nodes[0].Subscribe(openapi.EndpointSettings{URL: hanging.URL, MaxConcurrency: new(concurrency)})
 	}

@@ -194,6 +194,7 @@ func (s *sink) rates(t *testing.T, count int, routes ...route) []float64 {
 // medianLatency returns the milliseconds from publish to receipt at 50 events a second.
 func (s *sink) medianLatency(t *testing.T, r route) float64 {
 	t.Helper()
+	s.measure(t, r, 25, time.Second/50) // to warm up
 	latencies, _ := s.measure(t, r, scaled(500), time.Second/50)
 	return milliseconds(percentile(latencies, 50))
 }

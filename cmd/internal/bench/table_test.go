@@ -17,8 +17,11 @@ import (
 
 var scale = flag.Float64("scale", 1, "share of the full counts and times, up to 1; less only shows that the scenarios work")
 
-// table holds a line for each figure. Scenarios run one at a time.
-var table []string
+// Scenarios run one at a time, and add a line to the table for each figure.
+var (
+	table  []string
+	misses int
+)
 
 func TestMain(m *testing.M) {
 	flag.Parse()
@@ -26,7 +29,7 @@ func TestMain(m *testing.M) {
 		fmt.Fprintln(os.Stderr, "-scale must be above 0, and 1 at most")
 		os.Exit(2)
 	}
-	m.Run()
+	failed := m.Run() != 0
 
 	fmt.Printf("\n%s/%s, %d cores, %s, scale %g\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), *scale)
 	columns := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
@@ -35,17 +38,22 @@ func TestMain(m *testing.M) {
 		fmt.Fprintln(columns, line)
 	}
 	columns.Flush()
+	fmt.Printf("\nTargets missed: %d\n", misses)
+	if failed {
+		fmt.Println("A scenario failed: see above.")
+	}
+	if failed || misses > 0 {
+		os.Exit(1)
+	}
 }
 
 // atMost reports a figure, and fails the run if it is above its target.
 func atMost(t *testing.T, measure string, figure, target float64, unit string) {
-	t.Helper()
 	judge(t, measure, show(figure, unit), "at most "+show(target, unit), figure <= target)
 }
 
 // atLeast reports a figure, and fails the run if it is below its target.
 func atLeast(t *testing.T, measure string, figure, target float64, unit string) {
-	t.Helper()
 	judge(t, measure, show(figure, unit), "at least "+show(target, unit), figure >= target)
 }
 
@@ -55,11 +63,10 @@ func note(t *testing.T, measure string, figure float64, unit string) {
 }
 
 func judge(t *testing.T, measure, figure, target string, met bool) {
-	t.Helper()
 	result := "pass"
 	if !met {
 		result = "MISS"
-		t.Errorf("%s: %s, want %s", measure, figure, target)
+		misses++
 	}
 	table = append(table, fmt.Sprintf("%s\t%s\t%s\t%s\t%s", t.Name()[len("Test"):], measure, figure, target, result))
 }
