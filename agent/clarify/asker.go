@@ -53,8 +53,8 @@ func (a *Asker) Ask(ctx context.Context, request openapi.NewQuestion) (Result, e
 }
 
 // AskAll is [Asker.Ask] for questions that belong together. It returns when all
-// are settled. Once one ends with no answer, the others are withdrawn, since the
-// agent cannot go on without it.
+// are settled. Once one is cancelled, the others are withdrawn for the same
+// reason, since the agent cannot go on without it.
 func (a *Asker) AskAll(ctx context.Context, requests []openapi.NewQuestion) ([]Result, error) {
 	group, err := a.PostAll(ctx, requests)
 	if err != nil {
@@ -63,8 +63,12 @@ func (a *Asker) AskAll(ctx context.Context, requests []openapi.NewQuestion) ([]R
 	waiting, giveUp := context.WithCancel(ctx)
 	defer giveUp()
 
-	results, failures := make([]Result, len(group)), make([]error, len(group))
-	var waiters sync.WaitGroup
+	var (
+		results, failures = make([]Result, len(group)), make([]error, len(group))
+		waiters           sync.WaitGroup
+		first             sync.Once
+		reason            string
+	)
 	for i, p := range group {
 		turn := a.nextTurn()
 		waiters.Go(func() {
@@ -72,11 +76,13 @@ func (a *Asker) AskAll(ctx context.Context, requests []openapi.NewQuestion) ([]R
 			if err != nil && waiting.Err() == nil {
 				failures[i] = err
 			}
-			if result.Status != openapi.QuestionAnswered {
+			// Those that were asked together expire together, with no help.
+			if result.Status != openapi.QuestionAnswered && result.Status != openapi.QuestionExpired {
+				first.Do(func() { reason = cmp.Or(result.CancelReason, openapi.ReasonInterrupted) })
 				giveUp()
 			}
 			if err != nil {
-				result = p.Withdraw(ctx, openapi.ReasonInterrupted)
+				result = p.Withdraw(ctx, reason)
 			}
 			results[i] = result
 		})

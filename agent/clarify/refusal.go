@@ -2,8 +2,10 @@ package clarify
 
 import (
 	"errors"
+	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/askhook/askhook/openapi"
@@ -16,10 +18,15 @@ func transient(err error) bool {
 	return !ok || problem.Status >= http.StatusInternalServerError || problem.Code == "unexpected_reply"
 }
 
-// absent reports whether nothing took the connection.
+// absent reports whether nothing took the connection, or the client knew better
+// than to try.
 func absent(err error) bool {
-	failure, ok := errors.AsType[*net.OpError](err)
-	return ok && failure.Op == "dial"
+	if failure, ok := errors.AsType[*net.OpError](err); ok {
+		return failure.Op == "dial"
+	}
+	_, refused := errors.AsType[*openapi.Problem](err)
+	_, sent := errors.AsType[*url.Error](err)
+	return !refused && !sent && !errors.Is(err, io.ErrUnexpectedEOF)
 }
 
 // malformed reports whether the fault lies in the question itself.
