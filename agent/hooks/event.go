@@ -85,7 +85,8 @@ type TurnEnd struct {
 	DurationMS    int64    `json:"duration_ms"`
 	Outcome       string   `json:"outcome"`
 	SessionKey    string   `json:"session_key,omitempty"` // on the gateway
-	Error         string   `json:"error,omitempty"`       // what went wrong, if anything did
+	Error         string   `json:"error,omitempty"`       // why it failed
+	Warnings      []string `json:"warnings,omitempty"`    // for the user, such as a gate that was not consulted
 }
 
 // The outcomes of a turn.

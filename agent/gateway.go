@@ -1,0 +1,146 @@
+package agent
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/askhook/askhook/agent/hooks"
+	"github.com/askhook/askhook/openapi"
+)
+
+// GatewayConfig is what a gateway needs beside its agent.
+type GatewayConfig struct {
+	// Responder answers a session's questions for its messages. It needs the
+	// responder or the admin role, on the service that the agent asks.
+	Responder *openapi.ClientWithResponses
+	// RejectBusy refuses a message that arrives during a turn. Otherwise it is queued.
+	RejectBusy bool
+}
+
+// A Gateway runs one session for each key, for chat bots. A key's conversation
+// outlives a restart. Results arrive as on_turn_end.
+type Gateway struct {
+	agent  *Agent
+	config GatewayConfig
+
+	mu       sync.Mutex
+	sessions map[string]*Session
+	pruned   time.Time
+	closed   bool
+}
+
+// NewGateway returns a gateway with no session open. Close it when done.
+func NewGateway(agent *Agent, config GatewayConfig) (*Gateway, error) {
+	if config.Responder == nil {
+		return nil, errors.New("a gateway needs GatewayConfig.Responder")
+	}
+	return &Gateway{agent: agent, config: config, sessions: map[string]*Session{}}, nil
+}
+
+// Send is [Session.Send] for the key's session. During a turn, /stop, /approve
+// and /deny run at once and no hook sees them. Plain text answers a pending
+// question, but never an approval. The rest meets the busy policy.
+func (g *Gateway) Send(ctx context.Context, key string, m openapi.NewMessage) (openapi.MessageReceipt, error) {
+	platform := strings.TrimSpace(m.Platform)
+	if key == "" || platform == "" {
+		return openapi.MessageReceipt{}, refusal(http.StatusUnprocessableEntity, "invalid_request", "A message needs a session key, and a platform such as telegram.")
+	}
+	s, err := g.open(key)
+	if err != nil {
+		return openapi.MessageReceipt{}, err
+	}
+	return s.send(ctx, m.Text, platform)
+}
+
+// Session returns the state and transcript of the key's session.
+func (g *Gateway) Session(_ context.Context, key string) (openapi.Session, error) {
+	g.mu.Lock()
+	s := g.sessions[key]
+	g.mu.Unlock()
+	if s != nil {
+		return s.view()
+	}
+	if ids := g.agent.transcripts.IDs(keyPrefix(key)); len(ids) > 0 {
+		return (&Session{agent: g.agent, key: key, id: ids[0]}).view()
+	}
+	return openapi.Session{}, refusal(http.StatusNotFound, "not_found", "No session has that key. Its first message starts it.")
+}
+
+// Close stops every turn, ends every session and waits for their hooks, though
+// not for slow ones past the end of ctx. Call it while the service still runs,
+// so that the turns' questions are withdrawn and their ends are published.
+func (g *Gateway) Close(ctx context.Context) {
+	var closing sync.WaitGroup
+	g.mu.Lock()
+	g.closed = true
+	for _, s := range g.sessions {
+		closing.Go(func() { s.Close(ctx) })
+	}
+	g.mu.Unlock()
+	closing.Wait()
+	g.agent.Wait(ctx)
+}
+
+func (g *Gateway) open(key string) (*Session, error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.closed {
+		return nil, refusal(http.StatusServiceUnavailable, "unavailable", "The service is stopping. Send this again once it is back.")
+	}
+	if time.Since(g.pruned) > 24*time.Hour {
+		g.pruned = time.Now()
+		g.agent.prune()
+	}
+	if s := g.sessions[key]; s != nil {
+		return s, nil
+	}
+	s := g.agent.newSession(keyPrefix(key), Options{OnTurnEnd: g.logFailure})
+	s.key, s.rejectBusy, s.desk = key, g.config.RejectBusy, serviceDesk{g.config.Responder}
+	if ids := g.agent.transcripts.IDs(s.prefix); len(ids) > 0 {
+		if err := s.resume(ids[0]); err != nil {
+			return nil, err
+		}
+	}
+	g.sessions[key] = s
+	return s, nil
+}
+
+func (g *Gateway) logFailure(end hooks.TurnEnd) {
+	if end.Outcome == hooks.Failed {
+		g.agent.log.Warn("turn failed", "session_id", end.SessionID, "turn_id", end.TurnID, "error", end.Error)
+	}
+}
+
+// keyPrefix starts the ids of a key's sessions, which is how a restart finds them.
+func keyPrefix(key string) string {
+	hash := sha256.Sum256([]byte(key))
+	return fmt.Sprintf("gw_%x_", hash[:12])
+}
+
+func (s *Session) view() (openapi.Session, error) {
+	s.mu.Lock()
+	view := openapi.Session{Key: s.key, SessionID: s.id, State: openapi.SessionIdle, Queued: len(s.queue), Transcript: []openapi.TranscriptEntry{}}
+	if s.working != nil {
+		view.State, view.TurnID = openapi.SessionRunning, s.working.turnID
+	}
+	s.mu.Unlock()
+
+	messages, err := s.agent.transcripts.Read(view.SessionID)
+	if err != nil {
+		return view, fmt.Errorf("read the transcript of session %s: %w", view.SessionID, err)
+	}
+	for _, m := range messages {
+		entry := openapi.TranscriptEntry{Role: m.Role, Content: m.Content}
+		for _, call := range m.Calls {
+			entry.Tools = append(entry.Tools, call.Name)
+		}
+		view.Transcript = append(view.Transcript, entry)
+	}
+	return view, nil
+}

@@ -1,0 +1,101 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+)
+
+// The roles of a message.
+const (
+	User      = "user"
+	Assistant = "assistant"
+	Tool      = "tool"
+)
+
+// historyBudget is about 100,000 tokens.
+const historyBudget = 400 << 10
+
+// A Message is one entry of a conversation. Transcripts store this shape.
+type Message struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+	Calls   []Call `json:"tool_calls,omitempty"`
+	CallID  string `json:"tool_call_id,omitempty"`
+}
+
+// A Call is the model's request to run a tool. Arguments may be broken JSON.
+type Call struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"`
+}
+
+// A Spec offers a tool to the model.
+type Spec struct {
+	Name        string
+	Description string
+	Schema      json.RawMessage
+}
+
+// mend returns a history that the strictest server accepts, whatever a stopped
+// turn or a crash left behind: roles alternate, each call has arguments that
+// parse and exactly one result, and no message is empty.
+func mend(history []Message) []Message {
+	var (
+		mended []Message
+		open   []Call // those that have no result yet
+	)
+	for _, m := range history {
+		if m.Role == Tool {
+			if i := slices.IndexFunc(open, func(c Call) bool { return c.ID == m.CallID }); i >= 0 {
+				open, m.Content = slices.Delete(open, i, i+1), cmp.Or(m.Content, "(no output)")
+				mended = append(mended, m)
+			}
+			continue
+		}
+		for _, call := range open {
+			mended = append(mended, Message{Role: Tool, CallID: call.ID, Content: "The turn ended before this call finished."})
+		}
+		last := Assistant
+		if len(mended) > 0 {
+			last = mended[len(mended)-1].Role
+		}
+		switch {
+		case m.Role == User && last != Assistant:
+			mended = append(mended, Message{Role: Assistant, Content: "(The turn ended before I replied.)"})
+		case m.Role == Assistant && last == Assistant:
+			mended = append(mended, Message{Role: User, Content: "(Go on.)"})
+		}
+		if m.Content == "" && len(m.Calls) == 0 {
+			m.Content = "(empty)"
+		}
+		m.Calls = withValidArguments(m.Calls)
+		mended, open = append(mended, m), slices.Clone(m.Calls)
+	}
+	return mended
+}
+
+func withValidArguments(calls []Call) []Call {
+	calls = slices.Clone(calls)
+	for i, call := range calls {
+		var object map[string]json.RawMessage
+		if json.Unmarshal([]byte(call.Arguments), &object) != nil || object == nil {
+			calls[i].Arguments = "{}"
+		}
+	}
+	return calls
+}
+
+// shorten drops the output of the tool calls that lie more than budget bytes
+// back. What people and the model said always stays, as do short results, such
+// as answers.
+func shorten(history []Message, budget int) {
+	const short = 1 << 10
+	for i, m := range slices.Backward(history) {
+		if budget < 0 && m.Role == Tool && len(m.Content) > short {
+			history[i].Content = "(This old output was dropped to save space. Call the tool again if you need it.)"
+		}
+		budget -= len(m.Content)
+	}
+}

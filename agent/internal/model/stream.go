@@ -1,0 +1,128 @@
+package model
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sashabaranov/go-openai"
+)
+
+const (
+	// maxSilence leaves a local server time to load a model and read a long prompt.
+	maxSilence     = 10 * time.Minute
+	maxStreamBytes = 64 << 20
+)
+
+// An exchange is one HTTP request. It bounds the reply, and notes what the
+// OpenAI library does not pass on.
+type exchange struct {
+	watchdog *time.Timer
+	status   int
+	header   http.Header
+	body     io.ReadCloser
+	read     int
+	tail     []byte
+}
+
+func (e *exchange) Do(req *http.Request) (*http.Response, error) {
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return nil, err
+	}
+	e.status, e.header, e.body = resp.StatusCode, resp.Header, resp.Body
+	if e.status >= http.StatusBadRequest { // the library reads this body, but never closes it
+		defer e.body.Close()
+		text, _ := io.ReadAll(io.LimitReader(e.body, 64<<10))
+		resp.Body = io.NopCloser(bytes.NewReader(text))
+		return resp, nil
+	}
+	resp.Body = e
+	return resp, nil
+}
+
+func (e *exchange) Read(p []byte) (int, error) {
+	if e.read > maxStreamBytes {
+		return 0, errors.New("the reply has no end")
+	}
+	n, err := e.body.Read(p)
+	e.watchdog.Reset(maxSilence)
+	e.read += n
+	e.tail = append(e.tail[max(0, len(e.tail)-16):], p[max(0, n-16):n]...)
+	return n, err
+}
+
+func (e *exchange) Close() error { return e.body.Close() }
+
+// sawDone tells a stream that ended from one that broke off.
+func (e *exchange) sawDone() bool { return bytes.HasSuffix(bytes.TrimSpace(e.tail), []byte("[DONE]")) }
+
+// A Reply is the model's next message.
+type Reply struct {
+	Message
+	// Cut means that the model ran into its limit on output.
+	Cut bool
+}
+
+// A draft collects the chunks of a reply.
+type draft struct {
+	text   strings.Builder
+	calls  []*draftCall
+	finish openai.FinishReason
+}
+
+type draftCall struct {
+	index     *int
+	id, name  string
+	arguments strings.Builder
+}
+
+// add returns the chunk's text.
+func (d *draft) add(choice openai.ChatCompletionStreamChoice) string {
+	for _, part := range choice.Delta.ToolCalls {
+		call := d.callFor(part)
+		call.id, call.name = cmp.Or(call.id, part.ID), cmp.Or(call.name, part.Function.Name)
+		call.arguments.WriteString(part.Function.Arguments)
+	}
+	d.finish = cmp.Or(choice.FinishReason, d.finish)
+	text := choice.Delta.Content + choice.Delta.Refusal
+	d.text.WriteString(text)
+	return text
+}
+
+// callFor finds the call that a part continues, or starts one. Some servers
+// give no index, and some give every call the same one.
+func (d *draft) callFor(part openai.ToolCall) *draftCall {
+	for _, call := range slices.Backward(d.calls) {
+		if part.Index != nil && call.index != nil && *part.Index != *call.index {
+			continue
+		}
+		if part.Function.Name == "" || call.name == "" || part.ID == call.id && (part.ID != "" || part.Index != nil) {
+			return call
+		}
+		break
+	}
+	d.calls = append(d.calls, &draftCall{index: part.Index})
+	return d.calls[len(d.calls)-1]
+}
+
+func (d *draft) reply() (Reply, error) {
+	if d.finish == "error" {
+		return Reply{}, errors.New("it reported an error")
+	}
+	reply := Reply{Message: Message{Role: Assistant, Content: d.text.String()}, Cut: d.finish == openai.FinishReasonLength}
+	for _, call := range d.calls {
+		id := call.id
+		if id == "" || slices.ContainsFunc(reply.Calls, func(c Call) bool { return c.ID == id }) {
+			id = "call_" + rand.Text()[:12]
+		}
+		reply.Calls = append(reply.Calls, Call{ID: id, Name: cmp.Or(call.name, "unnamed"), Arguments: call.arguments.String()})
+	}
+	return reply, nil
+}

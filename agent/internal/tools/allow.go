@@ -1,0 +1,44 @@
+package tools
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// allowed reports whether every part of a command starts with the words of an
+// entry, with no substitution and no redirect to a file. Syntax that is not
+// listed here, such as a loop or an assignment, needs an approval.
+func allowed(command string, entries []string) bool {
+	// The parser reads a carriage return as a space, and the shell does not.
+	script, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	if err != nil || len(script.Stmts) == 0 || strings.ContainsAny(command, "\r\x00") {
+		return false
+	}
+	plain := true
+	syntax.Walk(script, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case nil, *syntax.File, *syntax.BinaryCmd, *syntax.Word, *syntax.Lit:
+		case *syntax.SglQuoted:
+			plain = plain && !node.Dollar
+		case *syntax.DblQuoted:
+			plain = plain && !node.Dollar
+		case *syntax.Stmt:
+			plain = plain && node.Cmd != nil && !node.Background && !node.Coprocess
+		case *syntax.Redirect:
+			plain = plain && node.Op == syntax.DplOut && (node.Word.Lit() == "1" || node.Word.Lit() == "2")
+		case *syntax.CallExpr:
+			plain = plain && slices.ContainsFunc(entries, func(entry string) bool { return startsWith(node.Args, strings.Fields(entry)) })
+		default:
+			plain = false
+		}
+		return plain
+	})
+	return plain
+}
+
+func startsWith(words []*syntax.Word, prefix []string) bool {
+	return len(prefix) > 0 && len(words) >= len(prefix) &&
+		slices.EqualFunc(words[:len(prefix)], prefix, func(word *syntax.Word, want string) bool { return word.Lit() == want })
+}

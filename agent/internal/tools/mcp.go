@@ -1,0 +1,64 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/askhook/askhook/agent/internal/model"
+	"github.com/askhook/askhook/agent/mcp"
+)
+
+const maxToolName = 64
+
+// AddMCP adds the tools of the pool's servers. Its error names the servers that
+// failed, and the others' tools are added all the same.
+func (b *Box) AddMCP(ctx context.Context, pool *mcp.Pool) error {
+	listed, err := pool.Tools(ctx)
+	for _, remote := range listed {
+		b.tools = append(b.tools, tool{
+			Spec:     model.Spec{Name: b.freeName("mcp_" + remote.Server + "_" + remote.Name), Description: remote.Description, Schema: remote.InputSchema},
+			readOnly: remote.ReadOnly && !remote.NeedsApproval,
+			run: func(ctx context.Context, arguments json.RawMessage) (string, error) {
+				return typed(func(ctx context.Context, _ struct{}) (string, error) { // an object, of any fields
+					return b.env.callMCP(ctx, pool, remote, arguments)
+				})(ctx, arguments)
+			},
+		})
+	}
+	return err
+}
+
+func (env Env) callMCP(ctx context.Context, pool *mcp.Pool, remote mcp.Tool, arguments json.RawMessage) (string, error) {
+	if remote.NeedsApproval {
+		if err := env.approve(ctx, fmt.Sprintf("Call %s on the MCP server %s?", remote.Name, remote.Server), string(arguments)); err != nil {
+			return "", err
+		}
+	}
+	result := pool.Call(ctx, remote, arguments)
+	if !result.Ok || result.Result == nil {
+		return "", errors.New(result.Error)
+	}
+	return cmp.Or(*result.Result, string(result.StructuredContent)), nil
+}
+
+// freeName turns a name into one that chat APIs accept and no other tool has.
+func (b *Box) freeName(wanted string) string {
+	wanted = strings.Map(func(r rune) rune {
+		if r == '-' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' {
+			return r
+		}
+		return '_'
+	}, wanted)
+	for n, suffix := 2, ""; ; n++ {
+		name := wanted[:min(len(wanted), maxToolName-len(suffix))] + suffix
+		if !slices.ContainsFunc(b.tools, func(t tool) bool { return t.Name == name }) {
+			return name
+		}
+		suffix = fmt.Sprintf("_%d", n)
+	}
+}

@@ -1,0 +1,168 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/askhook/askhook/agent/hooks"
+	"github.com/askhook/askhook/openapi"
+)
+
+const maxQueued = 100
+
+// A message is a prompt, or a slash command that waits for a turn to end.
+type message struct {
+	command  *invocation
+	prompt   string
+	turnID   string
+	platform string
+	stop     context.CancelFunc // set once the worker has it
+
+	end hooks.TurnEnd
+	err error
+}
+
+// Send takes what a person typed, and does not wait for a turn. The text runs
+// as a slash command, answers the question on show, starts a turn, or is queued
+// behind the one that runs. The receipt says which. A refusal is an
+// *[openapi.Problem].
+func (s *Session) Send(ctx context.Context, text string) (openapi.MessageReceipt, error) {
+	return s.send(ctx, text, "")
+}
+
+func (s *Session) send(ctx context.Context, text, platform string) (openapi.MessageReceipt, error) {
+	if strings.TrimSpace(text) == "" {
+		return openapi.MessageReceipt{}, refusal(http.StatusUnprocessableEntity, "invalid_request", "The message is blank. Type something.")
+	}
+	s.mu.Lock()
+	s.platform = cmp.Or(platform, s.platform)
+	running := s.working
+	s.mu.Unlock()
+	s.announce(ctx)
+
+	call, isCommand := parseCommand(text)
+	if running != nil && call.command == nil {
+		if receipt, answered, err := s.answer(ctx, text); answered || err != nil {
+			receipt.TurnID = running.turnID
+			return receipt, err
+		}
+	}
+	switch {
+	case !isCommand:
+		return s.accept(func() *message { return s.promptMessage(text) })
+	case call.command == nil:
+		return commandReceipt(fmt.Sprintf("There is no command /%s. /help lists them.", call.alias)), nil
+	case running == nil || !s.onGateway() && call.when != whenIdle:
+		s.observe(ctx, call)
+	case call.when == escapeHatch: // no plugin may see it, or slow it
+	case call.name == "queue" && call.args != "":
+		return s.accept(func() *message { return s.promptMessage(call.args) })
+	default:
+		call.observed = s.onGateway() // what the busy policy holds back is never shown to hooks
+		return s.accept(func() *message { return &message{command: &call} })
+	}
+	return call.run(ctx, s, call)
+}
+
+// accept hands a message to the worker, as the busy policy allows.
+func (s *Session) accept(build func() *message) (openapi.MessageReceipt, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case s.ended:
+		return openapi.MessageReceipt{}, refusal(http.StatusServiceUnavailable, "unavailable", "The session has ended. Start another.")
+	case s.working != nil && s.rejectBusy:
+		return openapi.MessageReceipt{}, refusal(http.StatusConflict, "busy", "A turn is running. Send this again when it has ended, or send /stop.")
+	case len(s.queue) >= maxQueued:
+		return openapi.MessageReceipt{}, refusal(http.StatusConflict, "busy", "Too many messages are queued. Wait for them, or send /stop.")
+	}
+	m := build()
+	return openapi.MessageReceipt{Status: s.submit(m), TurnID: m.turnID}, nil
+}
+
+// promptMessage needs mu.
+func (s *Session) promptMessage(prompt string) *message {
+	return &message{prompt: prompt, turnID: newID("turn_"), platform: s.platform}
+}
+
+// submit queues a message, or starts a worker on it. It needs mu.
+func (s *Session) submit(m *message) openapi.MessageReceiptStatus {
+	s.queue = append(s.queue, m)
+	if s.working != nil {
+		return openapi.MessageQueued
+	}
+	s.idle = make(chan struct{})
+	go s.work(s.takeNext())
+	return openapi.MessageStarted
+}
+
+// takeNext gives the worker its next message, or nil. It needs mu.
+func (s *Session) takeNext() (context.Context, *message) {
+	if len(s.queue) == 0 {
+		s.working = nil
+		return nil, nil
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	s.working, s.queue = s.queue[0], s.queue[1:]
+	s.working.stop = stop
+	return ctx, s.working
+}
+
+// work runs messages until none is left. [Session.Idle] waits for it.
+func (s *Session) work(ctx context.Context, m *message) {
+	for m != nil {
+		s.announce(ctx)
+		if m.command != nil {
+			s.runQueued(ctx, *m.command)
+		} else {
+			m.end, m.err = s.runTurn(ctx, m)
+			s.finish(ctx, m.end)
+		}
+		m.stop()
+
+		s.mu.Lock()
+		if ctx, m = s.takeNext(); m == nil {
+			close(s.idle)
+		}
+		s.mu.Unlock()
+	}
+}
+
+func (s *Session) finish(ctx context.Context, end hooks.TurnEnd) {
+	if s.options.OnTurnEnd != nil {
+		s.options.OnTurnEnd(end)
+	}
+	if s.onGateway() {
+		// A bot may reply to on_turn_end at once, and must then find the session idle.
+		ended, cancel := context.WithCancel(ctx)
+		cancel()
+		s.agent.hooks.Observe(ended, end)
+		return
+	}
+	s.agent.hooks.Observe(context.WithoutCancel(ctx), end)
+}
+
+func (s *Session) runQueued(ctx context.Context, call invocation) {
+	if !call.observed {
+		s.observe(ctx, call)
+	}
+	call.queued = true
+	if receipt, err := call.run(ctx, s, call); err != nil {
+		s.note("%v", err)
+	} else if receipt.Reply != "" {
+		s.note("%s", receipt.Reply)
+	}
+}
+
+// stop reports whether there was a turn to stop, and how many messages it
+// dropped. It needs mu.
+func (s *Session) stop() (stopped bool, dropped int) {
+	if s.working != nil {
+		s.working.stop()
+	}
+	dropped, s.queue = len(s.queue), nil
+	return s.working != nil, dropped
+}

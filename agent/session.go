@@ -1,0 +1,163 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/oklog/ulid/v2"
+
+	"github.com/askhook/askhook/agent/clarify"
+	"github.com/askhook/askhook/agent/hooks"
+	"github.com/askhook/askhook/agent/verify"
+	"github.com/askhook/askhook/openapi"
+)
+
+// agentName is what notifications call the built-in agent.
+const agentName = "askhook"
+
+// A Session is one conversation. It runs one turn at a time, and is safe for
+// concurrent use.
+type Session struct {
+	agent      *Agent
+	options    Options
+	asker      *clarify.Asker
+	desk       desk
+	prefix     string // of its ids
+	key        string // set only on the gateway
+	rejectBusy bool
+
+	// mu is never held while a hook runs.
+	mu          sync.Mutex
+	id          string
+	model       string
+	platform    string
+	startReason string // of the on_session_start that is still to fire
+	ended       bool
+	working     *message      // what the worker is on; nil when idle
+	queue       []*message    // what it will take next
+	idle        chan struct{} // closed while there is no worker
+}
+
+func (a *Agent) newSession(prefix string, options Options) *Session {
+	prompt := &promptDesk{show: options.OnQuestion}
+	s := &Session{
+		agent: a, options: options, prefix: prefix, desk: prompt,
+		asker: &clarify.Asker{Service: a.config.Hooks.Service, Hooks: a.hooks, Logger: a.log},
+		id:    newID(prefix), model: a.config.Model.Name, platform: verify.Surface(), startReason: "startup",
+		idle: make(chan struct{}),
+	}
+	if options.OnQuestion != nil {
+		s.asker.Terminal = prompt.ask
+	}
+	close(s.idle)
+	return s
+}
+
+func newID(prefix string) string { return prefix + ulid.Make().String() }
+
+// resume continues a transcript, and keeps it from being pruned.
+func (s *Session) resume(id string) error {
+	s.id, s.startReason = id, "resume"
+	if err := s.agent.transcripts.Touch(id); err != nil {
+		return fmt.Errorf("resume session %s: %w", id, err)
+	}
+	return nil
+}
+
+// ID names the session in events and for [Options.Resume]. /new changes it.
+func (s *Session) ID() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.id
+}
+
+// Idle returns a channel that is closed once no turn runs and none is queued.
+func (s *Session) Idle() <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.idle
+}
+
+// Ended reports whether /quit or [Session.Close] has ended the session.
+func (s *Session) Ended() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.ended
+}
+
+// Run runs one turn on an idle session, and stops it if ctx ends. The prompt is
+// never taken for a slash command. The error is nil if the turn completed.
+func (s *Session) Run(ctx context.Context, prompt string) (hooks.TurnEnd, error) {
+	s.announce(ctx)
+	s.mu.Lock()
+	if s.ended || s.working != nil || strings.TrimSpace(prompt) == "" {
+		s.mu.Unlock()
+		return hooks.TurnEnd{}, errors.New("a turn needs a prompt, and a session that is open and idle")
+	}
+	m := s.promptMessage(prompt)
+	s.submit(m)
+	idle := s.idle
+	s.mu.Unlock()
+
+	defer context.AfterFunc(ctx, s.Stop)()
+	<-idle
+	return m.end, m.err
+}
+
+// Stop interrupts the running turn, withdraws its questions and drops what is
+// queued. It does not wait: see [Session.Idle].
+func (s *Session) Stop() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stop()
+}
+
+// Close stops the session and fires on_session_end, unless /quit has.
+func (s *Session) Close(ctx context.Context) {
+	s.mu.Lock()
+	wasOpen := !s.ended && s.startReason == ""
+	s.ended = true
+	s.stop()
+	idle, end := s.idle, hooks.SessionEnd{Origin: s.origin(), Reason: "exit"}
+	s.mu.Unlock()
+
+	<-idle
+	if wasOpen {
+		s.agent.hooks.Observe(context.WithoutCancel(ctx), end)
+	}
+}
+
+// announce fires on_session_start if that is still owed.
+func (s *Session) announce(ctx context.Context) {
+	s.mu.Lock()
+	start := hooks.SessionStart{Origin: s.origin(), Reason: s.startReason}
+	s.startReason = ""
+	s.mu.Unlock()
+	if start.Reason != "" {
+		s.agent.hooks.Observe(ctx, start)
+	}
+}
+
+// origin needs mu.
+func (s *Session) origin() hooks.Origin {
+	return hooks.Origin{
+		SessionID: s.id, Agent: agentName, Model: s.model, Platform: s.platform,
+		Cwd: s.agent.workspace.Dir, Host: s.agent.host,
+	}
+}
+
+func (s *Session) onGateway() bool { return s.key != "" }
+
+func (s *Session) note(format string, args ...any) {
+	if s.options.OnNote != nil {
+		s.options.OnNote(fmt.Sprintf(format, args...))
+	}
+}
+
+func refusal(status int, code, detail string) *openapi.Problem {
+	return &openapi.Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Code: code, Detail: detail}
+}

@@ -1,0 +1,195 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/askhook/askhook/agent/clarify"
+	"github.com/askhook/askhook/agent/hooks"
+	"github.com/askhook/askhook/agent/internal/model"
+	"github.com/askhook/askhook/agent/internal/tools"
+	"github.com/askhook/askhook/agent/verify"
+	"github.com/askhook/askhook/openapi"
+)
+
+// leaseSeconds clears the questions of an agent that was killed.
+const leaseSeconds = 30
+
+// A turn takes one prompt to the model's final reply.
+type turn struct {
+	*Session
+	origin  hooks.Origin
+	ledger  *verify.Session
+	history []model.Message
+	// reply is the last with which the model tried to finish; nil before that.
+	reply *string
+	// warnings are what the user must hear of, though the turn went on.
+	warnings []string
+}
+
+func (s *Session) runTurn(ctx context.Context, m *message) (hooks.TurnEnd, error) {
+	s.mu.Lock()
+	t := &turn{Session: s, origin: s.origin()}
+	s.mu.Unlock()
+	t.origin.Platform = m.platform
+	t.ledger = verify.Open(s.agent.config.Sessions, t.origin.SessionID, s.agent.config.Verify)
+
+	started := time.Now()
+	err := t.run(ctx, m.prompt)
+	changed, ledgerErr := t.ledger.EndTurn()
+	t.warnOf("The turn's edits could not be read", ledgerErr)
+
+	end := hooks.TurnEnd{
+		Origin: t.origin, TurnID: m.turnID, SessionKey: s.key, Outcome: hooks.Completed,
+		ChangedPaths: changed, DurationMS: time.Since(started).Milliseconds(),
+	}
+	switch {
+	case err == nil:
+	case ctx.Err() != nil:
+		end.Outcome, err = hooks.Interrupted, ctx.Err()
+	case t.reply != nil: // only an extra round failed, so the reply stands
+		t.warnOf("The extra round did not finish, so the reply before it stands", err)
+		err = nil
+	default:
+		end.Outcome, end.Error = hooks.Failed, err.Error()
+	}
+	if t.reply != nil {
+		end.FinalResponse = *t.reply
+	}
+	end.Warnings = t.warnings
+	return end, err
+}
+
+func (t *turn) run(ctx context.Context, prompt string) (err error) {
+	config := t.agent.config
+	if config.Model.BaseURL == "" || t.origin.Model == "" {
+		return ErrNoModel
+	}
+	if t.history, err = t.agent.transcripts.Read(t.origin.SessionID); err != nil {
+		return fmt.Errorf("read the transcript: %w", err)
+	}
+	t.warnOf("The turn's start could not be recorded", t.ledger.BeginTurn(""))
+	t.save(model.Message{Role: model.User, Content: prompt})
+	box, system := t.toolbox(ctx), systemPrompt(t.agent.workspace, t.origin.Platform, time.Now())
+
+	limit := cmp.Or(config.MaxIterations, defaultMaxIterations)
+	for range limit {
+		reply, err := t.complete(ctx, system, box.Specs())
+		if err != nil {
+			return err
+		}
+		t.save(reply)
+		if len(reply.Calls) > 0 {
+			box.Run(ctx, reply.Calls, t.save)
+			continue
+		}
+		t.reply = &reply.Content
+		more := t.consultGates(ctx, reply.Content)
+		if more == "" || ctx.Err() != nil {
+			return ctx.Err()
+		}
+		t.note("↻ Sent back: %s", strings.SplitN(more, "\n", 2)[0])
+		t.save(model.Message{Role: model.User, Content: more})
+	}
+	return fmt.Errorf("the turn reached its limit of %d steps. Say \"continue\" to go on", limit)
+}
+
+// complete streams the model's next reply to the user.
+func (t *turn) complete(ctx context.Context, system string, specs []model.Spec) (model.Message, error) {
+	midLine := false
+	show := func(text string) {
+		if midLine = !strings.HasSuffix(text, "\n"); t.options.OnText != nil {
+			t.options.OnText(text)
+		}
+	}
+	endLine := func() {
+		if midLine {
+			show("\n")
+		}
+	}
+	client := model.Client{BaseURL: t.agent.config.Model.BaseURL, KeyEnv: t.agent.config.Model.APIKeyEnv}
+	reply, err := client.Complete(ctx, model.Request{
+		Model: t.origin.Model, System: system, History: t.history, Tools: specs, OnText: show,
+		OnRetry: func(cause error, wait time.Duration) {
+			endLine()
+			t.note("Trying again in %s: %v", wait.Round(100*time.Millisecond), cause)
+		},
+	})
+	endLine()
+	if reply.Cut {
+		t.warn("The model's reply was cut at its limit on length.")
+	} else if err == nil && len(reply.Calls) == 0 && strings.TrimSpace(reply.Content) == "" {
+		t.warn("The model's reply was empty.")
+	}
+	return reply.Message, err
+}
+
+// consultGates returns what verify-on-stop, or else pre_verify, sends the model back with.
+func (t *turn) consultGates(ctx context.Context, reply string) string {
+	verdict, err := t.ledger.Finish(ctx, hooks.Verify{Origin: t.origin, FinalResponse: reply}, t.agent.hooks)
+	t.warnOf("The turn could not be verified", err)
+	if verdict.Notice != "" {
+		t.warn(verdict.Notice)
+	}
+	return verdict.Message
+}
+
+func (t *turn) toolbox(ctx context.Context) *tools.Box {
+	config := t.agent.config
+	box := tools.New(tools.Env{
+		Workspace: t.agent.workspace, Ledger: t.ledger, AllowCommands: config.AllowCommands, Ask: t.ask, Note: t.note,
+		HiddenVariables: []string{config.Model.APIKeyEnv, "ASKHOOK_TOKEN", "ASKHOOK_ADMIN_TOKEN", "ASKHOOK_DATABASE"},
+	})
+	if config.MCP != nil {
+		if err := box.AddMCP(ctx, config.MCP); ctx.Err() == nil {
+			t.warnOf("Some MCP tools are missing", err)
+		}
+	}
+	return box
+}
+
+// ask is [clarify.Asker.Ask], with a word to the user about an answer that is
+// given somewhere else.
+func (t *turn) ask(ctx context.Context, question openapi.NewQuestion) (clarify.Result, error) {
+	question.LeaseSeconds = leaseSeconds
+	pending, err := t.asker.Post(ctx, clarify.From(t.origin, question))
+	if err != nil {
+		return clarify.Result{}, err
+	}
+	if asked := pending.Result(); t.asker.Terminal == nil {
+		t.note("Waiting for an answer, from the tray or from `askhook answer %s …`: %s", asked.ID, strings.TrimSpace(asked.Question+"\n"+asked.Detail))
+	}
+	result, err := pending.Wait(ctx)
+	switch {
+	case err != nil:
+		return pending.Withdraw(ctx, openapi.ReasonInterrupted), err
+	case result.Answer == nil:
+		t.note("No answer: %s.", result.Status)
+	case result.Answer.By.Kind.Valid(): // by a token or an endpoint, so not here
+		t.note("Answered elsewhere: %s", strings.Join(result.Responses(), ", "))
+	}
+	return result, nil
+}
+
+// save adds messages to the conversation. The turn goes on if the disk refuses them.
+func (t *turn) save(messages ...model.Message) {
+	t.history = append(t.history, messages...)
+	t.warnOf("The transcript could not be saved", t.agent.transcripts.Append(t.origin.SessionID, messages...))
+}
+
+func (t *turn) warnOf(what string, err error) {
+	if err != nil {
+		t.warn(what + ": " + err.Error())
+	}
+}
+
+func (t *turn) warn(warning string) {
+	if !slices.Contains(t.warnings, warning) {
+		t.warnings = append(t.warnings, warning)
+		t.note("%s", warning)
+	}
+}
