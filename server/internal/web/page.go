@@ -47,14 +47,19 @@ func newPage(layout, name, title, policy string) page {
 	})}
 }
 
-// A view is what a template sees. Only the answer page has more than the page itself.
+// A view is what a template sees.
 type view struct {
 	page
+	// Stranger is true for a browser with no cookie, which need not ask the API who it is.
+	Stranger bool
+	// The answer page has one of these.
 	Questions []openapi.Question
 	Notice    *notice
 }
 
-func (p page) serve(c echo.Context) error { return view{page: p}.render(c, http.StatusOK) }
+func (p page) serve(c echo.Context) error {
+	return view{page: p, Stranger: len(c.Cookies()) == 0}.render(c, http.StatusOK)
+}
 
 func (v view) render(c echo.Context, status int) error {
 	layout, err := v.template()

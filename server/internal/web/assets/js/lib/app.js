@@ -89,6 +89,10 @@ export function watchQuestions(me, onWaiting = () => {}) {
 
 /** Resolves with the signed-in token, waiting for the service if it must. */
 export async function signedIn() {
+  if ('stranger' in document.body.dataset) {
+    signIn();
+    await new Promise(() => {}); // The browser is leaving this page.
+  }
   let me;
   while (!await attempt(async () => { me = await get('/v1/whoami'); })) {
     await new Promise((resume) => { setTimeout(resume, retryMs); });
