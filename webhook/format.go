@@ -44,6 +44,15 @@ func GuessFormat(rawURL string) Format {
 	return Standard
 }
 
+// CheckURL refuses a URL that the format cannot send to, without quoting it.
+func (f Format) CheckURL(rawURL string) error {
+	u, err := parseURL(rawURL)
+	if err == nil {
+		_, err = f.body(u, Event{Data: []byte("{}")})
+	}
+	return err
+}
+
 func (f Format) body(u *url.URL, event Event) ([]byte, error) {
 	switch f {
 	case Standard, "":

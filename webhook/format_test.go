@@ -164,6 +164,14 @@ func TestNtfyButtons(t *testing.T) {
 	}
 }
 
+func TestOnlyNtfyNeedsAPath(t *testing.T) {
+	for _, format := range []Format{Standard, Hermes, Slack, Discord, Ntfy} {
+		if bare, topic := format.CheckURL("https://example.com/"), format.CheckURL("https://example.com/topic"); (bare != nil) != (format == Ntfy) || topic != nil {
+			t.Errorf("%s: %v without a path, %v with one", format, bare, topic)
+		}
+	}
+}
+
 func TestGuessFormat(t *testing.T) {
 	for url, want := range map[string]Format{
 		"https://hooks.slack.com/services/T/B/x": Slack, "https://discord.com/api/v10/webhooks/1/x": Discord, "https://NTFY.sh/topic": Ntfy,

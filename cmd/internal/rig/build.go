@@ -17,13 +17,18 @@ import (
 var (
 	// toolEnv is taken before any test can move HOME, and Go's caches with it.
 	toolEnv = os.Environ()
-	builds  sync.Map // of func() (string, error), by package and tags
+	// packageDir is taken before any test can leave it.
+	packageDir, _ = os.Getwd()
+	builds        sync.Map // of func() (string, error), by package and tags
 )
 
 // Root returns the path of the checkout.
 func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", "..")
+	for dir := packageDir; ; dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil || dir == filepath.Dir(dir) {
+			return dir
+		}
+	}
 }
 
 // Askhook returns the path of the askhook program, built from this checkout.
@@ -74,9 +79,10 @@ func build(pkg string, tags []string) (string, error) {
 // until a file that the test looked at changes, and cannot know what goes into
 // a program that the test builds.
 var watchSource = sync.OnceValue(func() error {
-	return filepath.WalkDir(Root(), func(path string, entry fs.DirEntry, err error) error {
+	root := Root()
+	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		switch {
-		case err != nil || path == Root():
+		case err != nil || path == root:
 			return err
 		case !entry.IsDir():
 			_, _ = os.Stat(path)
