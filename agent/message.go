@@ -20,6 +20,7 @@ type message struct {
 	turnID   string
 	platform string
 	stop     context.CancelFunc // set once the worker has it
+	stopping bool               // under the session's mu
 
 	end hooks.TurnEnd
 	err error
@@ -40,11 +41,12 @@ func (s *Session) send(ctx context.Context, text, platform string) (openapi.Mess
 	s.mu.Lock()
 	s.platform = cmp.Or(platform, s.platform)
 	running := s.working
+	listening := running != nil && !running.stopping
 	s.mu.Unlock()
 	s.announce(ctx)
 
 	call, isCommand := parseCommand(text)
-	if running != nil && call.command == nil {
+	if listening && call.command == nil {
 		if receipt, answered, err := s.answer(ctx, text); answered || err != nil {
 			receipt.TurnID = running.turnID
 			return receipt, err
@@ -74,7 +76,7 @@ func (s *Session) accept(build func() *message) (openapi.MessageReceipt, error) 
 	switch {
 	case s.ended:
 		return openapi.MessageReceipt{}, refusal(http.StatusServiceUnavailable, "unavailable", "The session has ended. Start another.")
-	case s.working != nil && s.rejectBusy:
+	case s.working != nil && s.rejectBusy && (!s.working.stopping || len(s.queue) > 0):
 		return openapi.MessageReceipt{}, refusal(http.StatusConflict, "busy", "A turn is running. Send this again when it has ended, or send /stop.")
 	case len(s.queue) >= maxQueued:
 		return openapi.MessageReceipt{}, refusal(http.StatusConflict, "busy", "Too many messages are queued. Wait for them, or send /stop.")
@@ -161,6 +163,7 @@ func (s *Session) runQueued(ctx context.Context, call invocation) {
 // dropped. It needs mu.
 func (s *Session) stop() (stopped bool, dropped int) {
 	if s.working != nil {
+		s.working.stopping = true
 		s.working.stop()
 	}
 	dropped, s.queue = len(s.queue), nil

@@ -48,8 +48,7 @@ func newRoot(e *env) *cobra.Command {
 	addGroup(root, "Ask and answer", askCommand(e), questionsCommand(e), answerCommand(e))
 
 	addGroup(root, "Agents",
-		// chat and hooks
-
+		chatCommand(e),
 		// mcp
 		mcpCommand(e),
 

@@ -3,18 +3,59 @@ package cli
 import (
 	"context"
 	"log/slog"
+	"time"
 
+	"github.com/askhook/askhook/agent"
+	"github.com/askhook/askhook/agent/mcp"
 	"github.com/askhook/askhook/cmd/internal/config"
 	"github.com/askhook/askhook/server"
 )
+
+// lastEventsGrace is how long a closing agent waits for the hooks of its last events.
+const lastEventsGrace = 2 * time.Second
 
 // runService joins the agent side to an open service, and serves until ctx ends.
 func runService(ctx context.Context, service *server.Server, home config.Home, settings config.Settings, logger *slog.Logger) error {
 	pool := newMCPPool(home, logger)
 	defer pool.Close()
+	return runServiceWith(ctx, pool, service, home, settings, logger)
+}
+
+// runServiceWith is runService for a process that has its one pool already.
+func runServiceWith(ctx context.Context, pool *mcp.Pool, service *server.Server, home config.Home, settings config.Settings, logger *slog.Logger) error {
 	side := server.Agent{CallMCP: pool.CallMCP, MCP: mcpHandler(ctx, service.Client(service.AgentToken()), logger)}
+	if settings.Gateway.Workspace == "" {
+		return service.Run(ctx, side)
+	}
+	gateway, err := openGateway(pool, service, home, settings, logger)
+	if err != nil {
+		logger.Error("the gateway is off: check gateway.workspace", "error", err)
+		return service.Run(ctx, side)
+	}
+	side.Gateway = gateway
 
-	// The gateway.
+	// The service outlasts the gateway, whose turns have questions to withdraw.
+	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
+	closeGateway := func() {
+		defer stopServing()
+		grace, cancel := context.WithTimeout(serving, lastEventsGrace)
+		defer cancel()
+		gateway.Close(grace)
+	}
+	stillOpen := context.AfterFunc(ctx, closeGateway)
+	err = service.Run(serving, side)
+	if stillOpen() {
+		closeGateway()
+	}
+	return err
+}
 
-	return service.Run(ctx, side)
+func openGateway(pool *mcp.Pool, service *server.Server, home config.Home, settings config.Settings, logger *slog.Logger) (*agent.Gateway, error) {
+	builtIn, err := agent.New(agentConfig(home, settings, settings.Gateway.Workspace, service.Client(service.AgentToken()), pool, logger))
+	if err != nil {
+		return nil, err
+	}
+	return agent.NewGateway(builtIn, agent.GatewayConfig{
+		Responder: service.Client(service.AdminToken()), RejectBusy: settings.Gateway.BusyPolicy == "reject",
+	})
 }

@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+
+	"golang.org/x/term"
+
+	"github.com/askhook/askhook/agent/clarify"
+	"github.com/askhook/askhook/openapi"
+)
+
+// A console is chat's screen and keyboard. Its output methods are safe for
+// concurrent use, and no control character of an agent gets through them.
+type console struct {
+	*env
+	keyboard
+	interactive bool
+	history     *history
+
+	mu      sync.Mutex
+	editor  *term.Terminal // set while a line is being edited
+	midLine bool           // the cursor stands after a prompt or half a reply
+}
+
+func newConsole(e *env, historyFile string) *console {
+	c := &console{env: e, interactive: isTerminal(e.stdin)}
+	if c.interactive {
+		c.history, c.source = loadHistory(historyFile), e.stdin
+	}
+	return c
+}
+
+// text prints the model's words, or a command's.
+func (c *console) text(text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	fmt.Fprint(c.stdout, openapi.Visible(text))
+	c.midLine = isTerminal(c.stdout) && !strings.HasSuffix(text, "\n")
+}
+
+func (c *console) note(line string) {
+	fmt.Fprintln(c, dim.paint(c.stderr, openapi.Visible(line)))
+}
+
+func (c *console) alert(line string) {
+	fmt.Fprintln(c, yellow.paint(c.stderr, openapi.Visible(line)))
+}
+
+func (c *console) question(q openapi.Question) {
+	title, rest, _ := strings.Cut(clarify.Format(q), "\n")
+	fmt.Fprintf(c, "%s\n%s%s", bold.paint(c.stderr, title), rest, bold.paint(c.stderr, "? "))
+}
+
+// interrupted moves past the ^C that the terminal echoed.
+func (c *console) interrupted() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.interactive {
+		fmt.Fprintln(c.stderr)
+		c.midLine = false
+	}
+}
+
+// lines returns the whole lines that were typed during a turn, when the
+// terminal itself echoes and edits them.
+func (c *console) lines(chunk []byte, open bool) []string {
+	lines := c.takeLines(chunk, open)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.midLine = c.midLine && len(lines) == 0
+	return lines
+}
+
+// Write prints a message on standard error, on a line of its own, and above the
+// line that is being edited.
+func (c *console) Write(message []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var screen io.Writer = c.stderr
+	if c.editor != nil {
+		screen = c.editor
+	} else if c.midLine {
+		fmt.Fprintln(screen)
+	}
+	c.midLine = !strings.HasSuffix(string(message), "\n")
+	return screen.Write(message)
+}
+
+func (c *console) setEditor(editor *term.Terminal) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if editor != nil && c.midLine {
+		fmt.Fprint(c.stderr, "\r\n")
+	}
+	c.editor, c.midLine = editor, false
+}

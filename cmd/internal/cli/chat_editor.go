@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+)
+
+const (
+	ctrlC      = 3
+	pasteStart = "\x1b[200~"
+	pasteEnd   = "\x1b[201~"
+)
+
+var errLineDropped = errors.New("the line was dropped with Ctrl-C")
+
+// A keyboard is the one reader of the terminal, since a read cannot be
+// cancelled. The line editor and a running turn take turns at what it has read.
+type keyboard struct {
+	source io.Reader // nil with no terminal
+	chunks chan []byte
+	unread []byte
+	ended  bool // by Ctrl-D during a turn, or because the terminal has gone
+}
+
+// keys returns the channel of the next read, which closes at the end of input.
+// Pass what it gives to take.
+func (k *keyboard) keys() <-chan []byte {
+	if k.chunks == nil && k.source != nil && !k.ended {
+		chunks := make(chan []byte, 1)
+		k.chunks = chunks
+		go func() {
+			defer close(chunks)
+			chunk := make([]byte, 4096)
+			if n, _ := k.source.Read(chunk); n > 0 {
+				chunks <- chunk[:n]
+			}
+		}()
+	}
+	return k.chunks
+}
+
+func (k *keyboard) take(chunk []byte, open bool) {
+	k.chunks, k.unread, k.ended = nil, append(k.unread, chunk...), !open
+}
+
+// takeLines is take, and returns the lines that are now whole.
+func (k *keyboard) takeLines(chunk []byte, open bool) []string {
+	k.take(chunk, open)
+	end := bytes.LastIndexByte(k.unread, '\n') + 1
+	typed := string(k.unread[:end])
+	k.unread = k.unread[end:]
+	return strings.FieldsFunc(typed, func(r rune) bool { return r == '\n' || r == '\r' })
+}
+
+// editorKeys feeds the editor a byte at a time, so that it reads nothing past
+// the end of its line.
+type editorKeys struct {
+	ctx      context.Context
+	keyboard *keyboard
+	recent   string
+	pasting  bool
+}
+
+func (e *editorKeys) Read(p []byte) (int, error) {
+	k := e.keyboard
+	for len(k.unread) == 0 {
+		if k.ended {
+			return 0, io.EOF
+		}
+		select {
+		case chunk, open := <-k.keys():
+			k.take(chunk, open)
+		case <-e.ctx.Done():
+			return 0, e.ctx.Err()
+		}
+	}
+	p[0], k.unread = k.unread[0], k.unread[1:]
+	e.recent = e.recent[max(0, len(e.recent)+1-len(pasteStart)):] + string(p[:1])
+	e.pasting = e.recent == pasteStart || e.pasting && e.recent != pasteEnd
+	if p[0] == ctrlC && !e.pasting {
+		return 0, errLineDropped
+	}
+	return 1, nil
+}
+
+// edit reads one message, with line editing and history. Pasted lines stay
+// together as one message.
+func (c *console) edit(ctx context.Context) (string, error) {
+	fd := int(c.stdin.(*os.File).Fd()) // It is a terminal.
+	before, err := term.MakeRaw(fd)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = term.Restore(fd, before) }() // It fails only once the terminal has gone.
+
+	keys := &editorKeys{ctx: ctx, keyboard: &c.keyboard}
+	editor := term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{keys, c.stderr}, bold.paint(c.stderr, "> "))
+	editor.History = c.history
+	if width, height, err := term.GetSize(fd); err == nil && width > 0 {
+		_ = editor.SetSize(width, height) // It only redraws.
+	}
+	c.setEditor(editor)
+	defer c.setEditor(nil)
+	editor.SetBracketedPasteMode(true)
+	defer editor.SetBracketedPasteMode(false)
+
+	var lines []string
+	for {
+		line, err := editor.ReadLine()
+		if err != nil && !errors.Is(err, term.ErrPasteIndicator) {
+			fmt.Fprint(c.stderr, "\r\n")
+			return "", err
+		}
+		if lines = append(lines, line); !keys.pasting {
+			return strings.TrimRight(strings.Join(lines, "\n"), "\n"), nil
+		}
+		editor.SetPrompt("  ")
+	}
+}
