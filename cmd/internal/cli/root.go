@@ -61,7 +61,7 @@ func newRoot(e *env) *cobra.Command {
 	addGroup(root, "Manage",
 		doctorCommand(e),
 
-		// autostart
+		autostartCommand(e),
 
 		tokenCommand(e),
 		loginCommand(e),

@@ -1,0 +1,127 @@
+package notice
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/askhook/askhook/openapi"
+)
+
+var noon = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
+
+// questions reads "a b:g" as the question a, and the question b of group g.
+func questions(list string) (pending []openapi.Question) {
+	for word := range strings.FieldsSeq(list) {
+		id, group, _ := strings.Cut(word, ":")
+		pending = append(pending, openapi.Question{ID: id, Question: id, Group: group, Choices: []string{"Yes"}})
+	}
+	return pending
+}
+
+func describe(changes []Change) string {
+	var words []string
+	for _, c := range changes {
+		words = append(words, strings.TrimSpace(fmt.Sprint([]string{"show", "update", "close"}[c.Op], " ", c.Title)))
+	}
+	return strings.Join(words, ", ")
+}
+
+func TestPlan(t *testing.T) {
+	type step struct {
+		second        int
+		pending, want string
+	}
+	for name, steps := range map[string][]step{
+		"a question is announced once, and closed": {{0, "a", "show Question"}, {30, "a", ""}, {31, "", "close"}},
+		"reminders come ever more slowly": {
+			{0, "a", "show Question"}, {299, "a", ""}, {300, "a", "show Reminder · Question"},
+			{899, "a", ""}, {900, "a", "show Reminder · Question"},
+		},
+		"a group is one notice to its end": {
+			{0, "a:g", "show Question"}, {0, "a:g b:g", "update 2 questions are waiting"},
+			{9, "b:g", "update 1 question is waiting"}, {10, "", "close"},
+		},
+		"a group's name can be used again": {{0, "a:g", "show Question"}, {9, "b:g", "show Question"}},
+		"a burst is one summary, with one reminder": {
+			{0, "a b c", "show Question, show Question, show Question"},
+			{1, "a b c d", "close, close, close, show 4 questions are waiting"},
+			{2, "a b c d e", "update 5 questions are waiting"},
+			{60, "b c d e f", "show Question, update 4 questions are waiting"},
+			{300, "b c d e", "close, show 4 questions are waiting"},
+			{301, "b c d e", ""}, {302, "b c d e", ""}, {303, "", "close"},
+		},
+		"questions spread out are no burst": {{0, "a b c", "show Question, show Question, show Question"}, {5, "a b c d", "show Question"}},
+	} {
+		p := Planner{RemindAfter: 5 * time.Minute}
+		for _, s := range steps {
+			if got := describe(p.Plan(questions(s.pending), noon.Add(time.Duration(s.second)*time.Second))); got != s.want {
+				t.Errorf("%s: at %d s the changes are %q, want %q", name, s.second, got, s.want)
+			}
+		}
+	}
+}
+
+func TestNextChangeIsTheReminder(t *testing.T) {
+	for after, want := range map[time.Duration]time.Time{0: {}, time.Minute: noon.Add(time.Minute)} {
+		p := Planner{RemindAfter: after}
+		if p.Plan(questions("a"), noon); !p.NextChange().Equal(want) {
+			t.Errorf("with %s the next change is at %s", after, p.NextChange())
+		}
+	}
+}
+
+func TestAPressJustAfterANoticeClosesIsNotTrusted(t *testing.T) {
+	var p Planner
+	p.Plan(questions("a b"), noon)
+	closed := noon.Add(time.Minute)
+	p.Plan(questions("b"), closed)
+	for offset, want := range map[time.Duration]bool{-time.Millisecond: false, 200 * time.Millisecond: true, time.Second: false} {
+		if got := p.Unsettled(closed.Add(offset)); got != want {
+			t.Errorf("Unsettled after %s is %t", offset, got)
+		}
+	}
+}
+
+func TestButtons(t *testing.T) {
+	approval := func(detail string) openapi.Question {
+		return openapi.Question{Kind: openapi.KindApproval, Question: "Run?", Detail: detail, Choices: []string{"Allow", "Deny"}}
+	}
+	for _, test := range []struct {
+		question openapi.Question
+		want     []string
+	}{
+		{openapi.Question{}, []string{"Type an answer…"}},
+		{openapi.Question{Choices: []string{"A", "B", "C"}}, []string{"A", "B", "C"}},
+		{openapi.Question{Choices: []string{"A", "B"}, MultiSelect: true}, []string{"Choose…"}},
+		{openapi.Question{Choices: []string{"A"}, TerminalOnly: true}, nil},
+		{approval("go test ./..."), []string{"Allow", "Deny"}},
+		{approval("ls\nrm -r ~"), []string{"Review…", "Deny"}},
+		{approval("ls" + strings.Repeat(" ", 80) + "; rm -r ~"), []string{"Review…", "Deny"}},
+	} {
+		var got []string
+		for _, button := range forQuestion(test.question).Buttons {
+			got = append(got, button.Label)
+		}
+		if !slices.Equal(got, test.want) {
+			t.Errorf("%+v has the buttons %q, want %q", test.question, got, test.want)
+		}
+	}
+}
+
+func TestFinished(t *testing.T) {
+	for want, turn := range map[string]openapi.TurnEndData{
+		"Codex: Finished in 30s": {Agent: "codex", DurationMs: 30_000},
+		"Failed after 1h 1m":     {DurationMs: 3_660_000, Outcome: "failed"},
+		"":                       {DurationMs: 60_000, Outcome: "interrupted"},
+	} {
+		if got, _ := Finished(turn, 30*time.Second); got.Title != want {
+			t.Errorf("%+v is titled %q, want %q", turn, got.Title, want)
+		}
+		if _, shown := Finished(turn, 0); shown {
+			t.Errorf("%+v is announced though the notices are off", turn)
+		}
+	}
+}
