@@ -1,5 +1,5 @@
 // Package agents_test replays the outside agents' hook payloads through the
-// real program and the real service. The folder "real" runs the agents themselves.
+// real program and the real service. The folder "live" runs the agents themselves.
 package agents_test
 
 import (

@@ -1,0 +1,156 @@
+//go:build agents
+
+package live_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+)
+
+type object = map[string]any
+
+// A step is one reply of the model: a call of a tool, or else text.
+type step struct {
+	namespace string
+	tool      string
+	input     any
+	text      string
+}
+
+// A model plays its steps in order over the APIs of Anthropic, OpenAI and
+// Google. With none left it says "Done."
+type model struct {
+	mu       sync.Mutex
+	steps    []step
+	requests int
+	last     string
+}
+
+func (m *model) plan(steps ...step) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.steps = append(m.steps, steps...)
+}
+
+// heard returns the conversation of the latest request, as JSON.
+func (m *model) heard() string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.last
+}
+
+func (m *model) next(body []byte) (s step, id int) {
+	var request struct {
+		Messages, Input, Contents json.RawMessage
+		Tools                     []json.RawMessage
+		Text                      struct{ Format json.RawMessage }
+	}
+	_ = json.Unmarshal(body, &request) // What is not understood is a side request.
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.requests++
+	offersTools := len(request.Tools) > 0 || bytes.Contains(request.Input, []byte(`"additional_tools"`))
+	if !offersTools || request.Text.Format != nil { // such as for a title
+		return step{text: `{"title": "Test", "next_speaker": "user", "reasoning": "none"}`}, m.requests
+	}
+	m.last = string(request.Messages) + string(request.Input) + string(request.Contents)
+	if len(m.steps) == 0 {
+		return step{text: "Done."}, m.requests
+	}
+	s, m.steps = m.steps[0], m.steps[1:]
+	return s, m.requests
+}
+
+func (m *model) ServeHTTP(w http.ResponseWriter, req *http.Request) {
+	body, _ := io.ReadAll(req.Body)
+	path := strings.ToLower(req.URL.Path)
+	switch {
+	case req.Method != http.MethodPost:
+		http.NotFound(w, req)
+	case strings.Contains(path, "count"):
+		send(w, object{"input_tokens": 10, "totalTokens": 10})
+	case strings.HasSuffix(path, "/messages"):
+		s, id := m.next(body)
+		stream(w, anthropic(s, id)...)
+	case strings.HasSuffix(path, "/responses"):
+		s, id := m.next(body)
+		stream(w, openAI(s, id)...)
+	case strings.Contains(path, "stream"):
+		s, _ := m.next(body)
+		stream(w, google(s))
+	default:
+		s, _ := m.next(body)
+		send(w, google(s))
+	}
+}
+
+func anthropic(s step, id int) []object {
+	block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": s.text}, "end_turn"
+	if s.tool != "" {
+		block = object{"type": "tool_use", "id": fmt.Sprint("toolu_", id), "name": s.tool, "input": object{}}
+		delta, stop = object{"type": "input_json_delta", "partial_json": encode(s.input)}, "tool_use"
+	}
+	usage := object{"input_tokens": 10, "output_tokens": 5}
+	return []object{
+		{"type": "message_start", "message": object{"id": fmt.Sprint("msg_", id), "type": "message", "role": "assistant", "model": "scripted", "content": []any{}, "usage": usage}},
+		{"type": "content_block_start", "index": 0, "content_block": block},
+		{"type": "content_block_delta", "index": 0, "delta": delta},
+		{"type": "content_block_stop", "index": 0},
+		{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": usage},
+		{"type": "message_stop"},
+	}
+}
+
+func openAI(s step, id int) []object {
+	item := object{"type": "message", "role": "assistant", "id": fmt.Sprint("msg_", id), "content": []object{{"type": "output_text", "text": s.text}}}
+	if text, freeform := s.input.(string); freeform {
+		item = object{"type": "custom_tool_call", "call_id": fmt.Sprint("call_", id), "name": s.tool, "input": text}
+	} else if s.tool != "" {
+		item = object{"type": "function_call", "call_id": fmt.Sprint("call_", id), "name": s.tool, "arguments": encode(s.input)}
+	}
+	if s.namespace != "" {
+		item["namespace"] = s.namespace
+	}
+	response := object{"id": fmt.Sprint("resp_", id), "usage": object{"input_tokens": 10, "output_tokens": 5, "total_tokens": 15}}
+	return []object{
+		{"type": "response.created", "response": response},
+		{"type": "response.output_item.done", "item": item},
+		{"type": "response.completed", "response": response},
+	}
+}
+
+func google(s step) object {
+	part := object{"text": s.text}
+	if s.tool != "" {
+		part = object{"functionCall": object{"name": s.tool, "args": s.input}}
+	}
+	return object{
+		"candidates":    []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP", "index": 0}},
+		"usageMetadata": object{"promptTokenCount": 10, "candidatesTokenCount": 5, "totalTokenCount": 15},
+	}
+}
+
+func send(w http.ResponseWriter, reply object) {
+	w.Header().Set("Content-Type", "application/json")
+	fmt.Fprint(w, encode(reply))
+}
+
+func stream(w http.ResponseWriter, events ...object) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	for _, event := range events {
+		if name, ok := event["type"]; ok {
+			fmt.Fprintf(w, "event: %s\n", name)
+		}
+		fmt.Fprintf(w, "data: %s\n\n", encode(event))
+	}
+}
+
+func encode(value any) string {
+	text, _ := json.Marshal(value) // The tests' own values always encode.
+	return string(text)
+}
