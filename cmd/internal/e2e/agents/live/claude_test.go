@@ -73,7 +73,7 @@ func TestClaudeQuestions(t *testing.T) {
 	if s.tray.Await(q.Question); len(s.running("askhook hook")) == 0 {
 		t.Error("no hook waits")
 	}
-	s.press("Enter", "Enter to select")
+	s.press("Enter", "enter to select")
 	s.awaitHeard(`Which cache?\"=\"Redis`)
 	s.awaitWithdrawn(q, openapi.ReasonAnsweredElsewhere)
 	s.awaitNoHook()

@@ -38,7 +38,9 @@ func TestMain(m *testing.M) {
 	if err == nil {
 		err = isolated(folder).Run()
 	}
-	if err != nil {
+	if failure, ok := err.(*exec.ExitError); ok { //nolint:errorlint // A wrapped one is the installation's.
+		os.Exit(failure.ExitCode())
+	} else if err != nil {
 		log.Fatalf("these tests need npm, tmux, unshare, ip and the packages of `make e2e`: %v", err)
 	}
 }
