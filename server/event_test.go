@@ -87,6 +87,14 @@ func TestABodyIsReadAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
+func TestAWholeNumberMayBeWrittenAsAFloat(t *testing.T) {
+	r := newRig(t)
+	if q := r.ask(` {"timeout_seconds": 60.0, "metadata": {"n": 1.0}, "lease_seconds": 1e2, "question": "?"}`); q.TimeoutSeconds != 60 || q.LeaseSeconds != 100 || string(q.Metadata) != `{"n":1.0}` {
+		t.Errorf("got %+v", q)
+	}
+	r.call("POST /v1/questions", `{"question": "?", "timeout_seconds": 0.5}`).invalid("timeout_seconds", "whole number")
+}
+
 func TestABadBodyIsRefusedWithItsCause(t *testing.T) {
 	r := newRig(t)
 	nested := func(depth int) string {

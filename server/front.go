@@ -12,6 +12,7 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/askhook/askhook/server/internal/api"
@@ -130,6 +131,8 @@ func (f *front) serve(ctx context.Context, handler *api.API) error {
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(f.log.Handler(), slog.LevelDebug),
 	}
+	server.RegisterOnShutdown(handler.EndWaits)
+	closeUnusedOnShutdown(server)
 	stopped := make(chan error, 1)
 	go func() { stopped <- server.Serve(f.listener) }()
 	select {
@@ -140,8 +143,6 @@ func (f *front) serve(ctx context.Context, handler *api.API) error {
 
 	handler.Drain()
 	time.Sleep(f.drain)
-	server.RegisterOnShutdown(handler.EndWaits)
-	f.client.CloseIdleConnections()
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 	defer cancel()
 	if server.Shutdown(grace) != nil {
@@ -150,6 +151,24 @@ func (f *front) serve(ctx context.Context, handler *api.API) error {
 	}
 	<-stopped
 	return nil
+}
+
+// closeUnusedOnShutdown ends the connections that never sent a request, such as
+// a browser opens ahead of need. Shutdown would wait five seconds for those.
+func closeUnusedOnShutdown(server *http.Server) {
+	var unused sync.Map
+	server.ConnState = func(conn net.Conn, state http.ConnState) {
+		if state == http.StateNew {
+			unused.Store(conn, true)
+		} else {
+			unused.Delete(conn)
+		}
+	}
+	server.RegisterOnShutdown(func() {
+		for conn := range unused.Range {
+			_ = conn.(net.Conn).Close() // It may have closed by itself.
+		}
+	})
 }
 
 func (f *front) close() error { return f.listener.Close() }

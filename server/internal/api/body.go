@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -23,6 +24,8 @@ import (
 const (
 	maxBodyBytes = 1 << 20
 	maxDepth     = 64
+	// maxIntegerFields is more than any request has.
+	maxIntegerFields = 4
 )
 
 // A binder reads a body as JSON, whatever its content type says. For an empty
@@ -40,16 +43,38 @@ func (binder) Bind(target any, c echo.Context) error {
 	case tooDeep(body):
 		return badJSON("The body nests more than %d levels deep. Flatten it.", maxDepth)
 	}
+	return decode(body, target, maxIntegerFields)
+}
 
+// decode reads one JSON value. JSON Schema counts 60.0 as an integer and Go
+// does not, so it respells up to that many numbers.
+func decode(body []byte, target any, respellings int) error {
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(target); err != nil {
+		if respelled, ok := respellInteger(body, err); ok && respellings > 0 {
+			return decode(respelled, target, respellings-1)
+		}
 		return explain(err, target)
 	}
 	if len(bytes.TrimSpace(body[decoder.InputOffset():])) > 0 {
 		return badJSON("The body goes on after its JSON object, at byte %d. Send one object.", decoder.InputOffset())
 	}
 	return nil
+}
+
+func respellInteger(body []byte, err error) ([]byte, bool) {
+	wrong, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	if !ok || wrong.Type.Kind() != reflect.Int {
+		return nil, false
+	}
+	literal := strings.TrimPrefix(wrong.Value, "number ")
+	before, found := bytes.CutSuffix(body[:wrong.Offset], []byte(literal))
+	number, err := strconv.ParseFloat(literal, 64)
+	if !found || err != nil || number != float64(int32(number)) {
+		return nil, false
+	}
+	return slices.Concat(before, []byte(strconv.Itoa(int(number))), body[wrong.Offset:]), true
 }
 
 func readBody(c echo.Context) ([]byte, error) {
