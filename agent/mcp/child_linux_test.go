@@ -10,7 +10,7 @@ import (
 
 func TestCloseEndsAServerAndWhatItStarted(t *testing.T) {
 	r := newPoolRig(t)
-	pids := []string{r.text("pid", ""), r.text("spawn", "")}
+	pids := []string{r.text("pid"), r.text("spawn")}
 	r.pool.Close()
 	for _, pid := range pids {
 		eventually(t, "process "+pid+" to end", func() bool {

@@ -129,9 +129,9 @@ func (r *poolRig) call(tool, arguments string) openapi.MCPResult {
 	return result
 }
 
-func (r *poolRig) text(tool, arguments string) string {
+func (r *poolRig) text(tool string) string {
 	r.Helper()
-	result := r.call(tool, arguments)
+	result := r.call(tool, "")
 	if !result.Ok {
 		r.Fatalf("%s failed: %s", tool, result.Error)
 	}

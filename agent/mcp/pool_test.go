@@ -78,10 +78,10 @@ func TestTheEnvelopeOverBothTransports(t *testing.T) {
 			r.expectFailure(r.call("absent", "{}"), "absent")
 			r.expectFailure(r.call("echo", "[1]"), "one JSON object")
 
-			before := r.text("pid", "")
+			before := r.text("pid")
 			result, _ := r.pool.CallMCP(t.Context(), "notifier", "far", "hang", openapi.MCPCall{TimeoutSeconds: 0.001})
 			r.expectFailure(result, "timed out after 1 s")
-			if r.text("pid", "") != before {
+			if r.text("pid") != before {
 				t.Error("a slow tool restarted its server")
 			}
 		})
@@ -99,7 +99,7 @@ func TestAnUntrustedServerWritesOnlyWithApproval(t *testing.T) {
 	r := newPoolRig(t)
 	trusted, _ := r.pool.Tools(t.Context())
 	r.entry.Untrusted = true
-	r.text("echo", "")
+	r.text("echo")
 	r.expectFailure(r.call("write", ""), "mcp_servers.far.trust")
 	r.expectFailure(r.call("unlisted", ""), "approval")
 	r.expectJournal("start")
@@ -138,7 +138,7 @@ func TestAChildGetsNoneOfOurKeys(t *testing.T) {
 	t.Setenv("ASKHOOK_TOKEN", "ours")
 	r := newPoolRig(t)
 	r.entry.Env["GIVEN"] = "theirs"
-	if env := r.text("env", ""); strings.Contains(env, "=ours") || !strings.Contains(env, "GIVEN=theirs") || !strings.Contains(env, "PATH=") {
+	if env := r.text("env"); strings.Contains(env, "=ours") || !strings.Contains(env, "GIVEN=theirs") || !strings.Contains(env, "PATH=") {
 		t.Errorf("the child's environment is:\n%s", env)
 	}
 }

@@ -19,12 +19,12 @@ import (
 func TestAKilledServerIsReconnected(t *testing.T) {
 	r := newPoolRig(t)
 	for range 5 {
-		pid, _ := strconv.Atoi(r.text("pid", ""))
+		pid, _ := strconv.Atoi(r.text("pid"))
 		process, _ := os.FindProcess(pid)
 		if err := process.Kill(); err != nil {
 			t.Fatal(err)
 		}
-		r.text("write", "")
+		r.text("write")
 	}
 	r.expectJournal("start" + strings.Repeat(" start write", 5))
 }
@@ -32,7 +32,7 @@ func TestAKilledServerIsReconnected(t *testing.T) {
 func TestACallThatKillsItsServerIsNotRepeated(t *testing.T) {
 	r := newPoolRig(t)
 	r.expectFailure(r.call("crash", ""), "may have taken effect")
-	r.text("write", "")
+	r.text("write")
 	r.expectJournal("start crash start write")
 }
 
@@ -52,9 +52,9 @@ func TestParallelCallsShareOneProcess(t *testing.T) {
 
 func TestChangedSettingsReplaceTheProcess(t *testing.T) {
 	r := newPoolRig(t)
-	before := r.text("pid", "")
+	before := r.text("pid")
 	r.entry.Args = []string{"newer"}
-	if r.text("pid", "") == before {
+	if r.text("pid") == before {
 		t.Error("the old process still serves")
 	}
 }
@@ -77,7 +77,7 @@ func TestARestartedHTTPServerIsReconnected(t *testing.T) {
 	r.entry = ServerEntry{URL: far.URL + "/path-secret?k=1", Headers: map[string]string{"Authorization": "Bearer header-secret"}}
 	for range 5 {
 		restart()
-		r.text("echo", "")
+		r.text("echo")
 	}
 	far.Close()
 	result := r.call("echo", "")
@@ -112,6 +112,6 @@ func TestTheBreakerLetsARepairedServerBack(t *testing.T) {
 		}
 		r.expectFailure(r.call("echo", ""), "circuit breaker is open")
 		time.Sleep(11 * time.Second)
-		r.text("echo", "")
+		r.text("echo")
 	})
 }

@@ -91,7 +91,7 @@ func (r *serverRig) connect(how string) *client.Client {
 	}
 	options := []client.ClientOption{client.WithDiscoverTimeout(time.Minute)}
 	if strings.HasSuffix(how, "legacy") {
-		options = append(options, client.WithLegacyProtocolOnly())
+		options = append(options, client.WithProtocolVersion(mcpgo.LATEST_LEGACY_PROTOCOL_VERSION))
 	}
 	c := client.NewClient(wire, options...)
 	must(0, c.Start(r.Context()))(r.T)
