@@ -107,7 +107,7 @@ func TestTheKeyboardAloneClearsTheInbox(t *testing.T) {
 	checkAnswer(t, service, choice, "", "SQLite")
 	b.see(".question:focus", "called?")
 	b.press("tjk 1 x?")
-	b.press(kb.Enter, chromedp.KeyModifiers(kb.ModifierCtrl))
+	b.do(chromedp.KeyEvent(kb.Enter, chromedp.KeyModifiers(kb.ModifierCtrl)))
 	checkAnswer(t, service, open, "jk 1 x?")
 
 	b.see(".question:focus", "make")

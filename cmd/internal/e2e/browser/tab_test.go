@@ -14,7 +14,9 @@ import (
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/askhook/askhook/cmd/internal/rig"
 	"github.com/askhook/askhook/openapi"
@@ -115,9 +117,19 @@ func (b *tab) theme(name string) {
 	}}))(b.t)
 }
 
-func (b *tab) press(keys string, options ...chromedp.KeyOption) {
+// press types keys. Unlike chromedp.KeyEvent, it puts a key's text on the key's
+// own event, as a keyboard does, so that a shortcut can keep it from being typed.
+func (b *tab) press(keys string) {
 	b.t.Helper()
-	b.do(chromedp.KeyEvent(keys, options...))
+	for _, key := range keys {
+		events := kb.Encode(key)
+		down, up := events[0], events[len(events)-1]
+		if len(events) == 3 {
+			down.Text = events[1].Text
+		}
+		rig.Must(chromedp.Call(b.ctx, input.DispatchKeyEvent, *down))(b.t)
+		rig.Must(chromedp.Call(b.ctx, input.DispatchKeyEvent, *up))(b.t)
+	}
 }
 
 func evaluate[T any](b *tab, script string) T {

@@ -56,7 +56,7 @@ func TestEveryPageSuitsEveryone(t *testing.T) {
 	b.click("button", "New token")
 	b.examine("new-token")
 
-	// Swagger UI's markup is its own, so axe-core is not loaded for it.
+	// Swagger UI's markup is its own, so axe-core does not judge it.
 	b.open(service.URL + "/docs")
 	b.see(".opblock", "/v1/questions")
 	b.examine("docs")
@@ -74,8 +74,8 @@ func (b *tab) examine(page string) {
 		look.size()
 		b.theme(look.theme)
 		b.checkFitsWidth(name)
-		for _, fault := range evaluate[[]string](b, `window.axe?.run({ preload: false }).then(({ violations }) =>
-			violations.flatMap(({ id, nodes }) => nodes.map((node) => id + ' at ' + node.target + ': ' + node.failureSummary))) ?? []`) {
+		for _, fault := range evaluate[[]string](b, `location.pathname === '/docs' ? [] : axe.run({ preload: false }).then(({ violations }) =>
+			violations.flatMap(({ id, nodes }) => nodes.map((node) => id + ' at ' + node.target + ': ' + node.failureSummary)))`) {
 			b.t.Errorf("%s: %s", name, fault)
 		}
 		if folder := os.Getenv("ASKHOOK_SCREENSHOTS"); folder != "" {

@@ -15,7 +15,7 @@ function shape(tag, attributes, ...children) {
 }
 
 /** A plot with one unit of width for each hour, and heights from 0 at the top to 100 at the base. */
-const plot = (name, hours, shapes) => shape('svg', { class: name, viewBox: `0 0 ${hours.length} 100`, preserveAspectRatio: 'none' }, shapes);
+const plot = (name, hours, shapes) => shape('svg', { class: name, viewBox: `0 0 ${hours.length} 100`, preserveAspectRatio: 'none' }, shapes, hours.map(tip));
 
 /** A clear column over an hour, which says its figures when pointed at. */
 const tip = (hour, x) => shape('rect', { class: 'tip', x, y: 0, width: 1, height: 100 }, shape('title', {},
@@ -27,7 +27,8 @@ function bars(hours, most) {
   const bar = (name, x, y, size) => shape('rect', { class: name, x: x + 0.12, y, width: 0.76, height: size });
   return hours.flatMap((hour, x) => {
     const [good, bad] = [height(hour.succeeded), height(hour.failed)];
-    return [attempts(hour) ? [bar('succeeded', x, 100 - good, good), bar('failed', x, 100 - good - bad, bad)] : bar('idle', x, 98, 2), tip(hour, x)].flat();
+    if (attempts(hour) === 0) return bar('idle', x, 98, 2);
+    return [bar('succeeded', x, 100 - good, good), bar('failed', x, 100 - good - bad, bad)];
   });
 }
 
@@ -37,7 +38,6 @@ function line(hours, slowest) {
   return [
     shape('path', { class: 'trend', d: path((at, x) => `${x && attempts(hours[x - 1]) ? 'L' : 'M'}${at}`) }),
     shape('path', { class: 'dots', d: path((at) => `M${at}h0`) }),
-    ...hours.map(tip),
   ];
 }
 

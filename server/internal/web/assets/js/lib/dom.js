@@ -42,7 +42,7 @@ export function h(selector, attributes = {}, ...children) {
   return fill(element, children);
 }
 
-export const button = (label, onclick, look = 'plain') => h(`button.${look}`, { type: 'button', onclick }, label);
+export const button = (label, onclick, look) => h(look ? `button.${look}` : 'button', { type: 'button', onclick }, label);
 
 /** A status pill. The tone is good, bad, waiting or neutral. */
 export const badge = (label, tone) => h(`span.badge.${tone}`, {}, label);

@@ -2,14 +2,15 @@
 
 import { adminPage } from '../lib/app.js';
 import { fill, h } from '../lib/dom.js';
-import { projectName, time } from '../lib/format.js';
+import { projectName, shorten, time } from '../lib/format.js';
 import { listing } from '../lib/listing.js';
 import { payload } from '../lib/payload.js';
 import { whileVisible } from '../lib/refresh.js';
 
 function row({ id, type, timestamp, data }) {
   // An event's data may be anything.
-  const [agent, cwd] = [data.agent, data.cwd].map((value) => (typeof value === 'string' ? value : ''));
+  const [agent, cwd, gist] = [data.agent, data.cwd, data.question ?? data.final_response ?? data.command ?? data.reason]
+    .map((value) => (typeof value === 'string' ? value : ''));
   const body = h('div.unfolded');
   const details = h('details', {
     ontoggle: async () => {
@@ -17,7 +18,7 @@ function row({ id, type, timestamp, data }) {
     },
   },
   h('summary.record', {},
-    h('span.what', {}, h('code.type', {}, type), h('small', {}, id)),
+    h('span.what', {}, h('code.type', {}, type), h('small', { dir: 'auto' }, shorten(gist, 120) || id)),
     h('span.when', {}, time(timestamp), h('small', {}, [agent, projectName(cwd)].filter(Boolean).join(' · ')))),
   body);
   return { element: h('li', {}, details) };

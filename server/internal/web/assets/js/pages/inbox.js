@@ -81,19 +81,25 @@ function sessionView({ questions: [{ session_id: session, model }] }) {
  * click meant for one question never lands on another. The focus goes on from a form just sent.
  */
 function steadily(redraw) {
-  const places = $$('.question').map((question) => [question, question.getBoundingClientRect().top]);
-  const sent = $('.card:focus');
   const cards = $$('.card');
+  const onScreen = cards.map((card) => [card, card.getBoundingClientRect()])
+    .filter(([, { top, bottom }]) => bottom > 0 && top < innerHeight);
+  const sent = $('.card:focus');
   redraw();
   if (sent && !sent.isConnected) {
     const next = cards.slice(cards.indexOf(sent)).find((card) => card.isConnected) ?? $$('.card').at(-1);
     next?.querySelector('.question').focus({ preventScroll: true });
   }
-  if (places.some(([question, top]) => !question.isConnected || Math.abs(question.getBoundingClientRect().top - top) > 1)) {
+  if (onScreen.some(moved)) {
     projects.classList.add('shifting');
     clearTimeout(steadying);
     steadying = setTimeout(() => projects.classList.remove('shifting'), steadyMs);
   }
+}
+
+function moved([card, before]) {
+  const now = card.getBoundingClientRect();
+  return Math.abs(now.top - before.top) > 1 || Math.abs(now.bottom - before.bottom) > 1;
 }
 
 function announceNew(pending) {

@@ -85,7 +85,7 @@ function textBox({ id, kind, choices }) {
     'aria-label': label,
     oninput: () => drafts.set(id, box.value),
     onkeydown: (event) => {
-      if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) box.form.requestSubmit();
+      if (event.key === 'Enter' && (event.ctrlKey || event.metaKey) && !event.repeat) box.form.requestSubmit();
     },
   });
   box.value = drafts.get(id);

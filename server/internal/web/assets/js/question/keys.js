@@ -49,6 +49,11 @@ export function listenForKeys(help) {
   document.addEventListener('keydown', (event) => {
     const { key, target } = event;
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || $('dialog[open]')) return;
+    // A held Enter would go on to send the next question too.
+    if (key === 'Enter' && event.repeat && !target.matches('textarea')) {
+      event.preventDefault();
+      return;
+    }
     let action;
     if (target.matches('textarea')) {
       if (key === 'Escape') action = () => focused().focus();
