@@ -29,6 +29,7 @@ func TestBadEndpointSettingsAreRefusedByField(t *testing.T) {
 		url + `"events": ["on_clarfy"]`:          {"events", "Did you mean on_clarify?"},
 		url + `"events": ["build*"]`:             {"events", "not an event type"},
 		url + `"secret": "short"`:                {"secret", "whsec_"},
+		url + `"format": "ntfy"`:                 {"url", "topic"},
 		url + `"format": "teams"`:                {"format", "slack"},
 		url + `"timeout_seconds": 0`:             {"timeout_seconds", "at least 1"},
 		url + `"timeout_seconds": 61`:            {"timeout_seconds", "can_decide"},

@@ -20,14 +20,15 @@ func TestDataArrivesByteForByte(t *testing.T) {
 	r.publish("builder.started")
 	id := as[openapi.Receipt](r.call("POST /v1/events", `{"data": `+data+`, "type": "build.finished"}`).want(202)).ID
 
-	if got := rec.next(); got.ID != id || got.header.Get("webhook-id") != id || !bytes.Contains(got.body, []byte(data)) {
-		t.Errorf("got %s", got.body)
+	sent := rec.next()
+	if sent.ID != id || sent.header.Get("webhook-id") != id || !bytes.Contains(sent.body, []byte(data)) {
+		t.Errorf("got %s", sent.body)
 	}
 	if got := get[openapi.EventList](r, "/v1/events?session_id=s%00").Items; len(got) != 1 || got[0].ID != id {
 		t.Errorf("by session: %v", got)
 	}
-	if got := get[openapi.Event](r, "/v1/events/"+id); !bytes.HasPrefix(got.Data, []byte(`{"z":12345678901234567890,`)) {
-		t.Errorf("history has %s", got.Data)
+	if got := r.call("GET /v1/events/"+id, "").want(200).body; !bytes.Equal(got, sent.body) {
+		t.Errorf("history has %s", got)
 	}
 }
 

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
+	"net/http"
 	"strings"
+	"time"
 
 	"github.com/askhook/askhook/openapi"
 	"github.com/askhook/askhook/server/internal/dispatch"
@@ -48,7 +51,21 @@ func (a *API) GetEvent(ctx context.Context, r GetEventRequestObject) (GetEventRe
 	if err != nil {
 		return nil, problem.Naming(err, "event", r.ID)
 	}
-	return GetEvent200JSONResponse(showEvent(event)), nil
+	return rawEvent{event}, nil
+}
+
+// A rawEvent is written as its webhook's body is, with the data byte for byte.
+type rawEvent struct{ *store.Event }
+
+func (e rawEvent) VisitGetEventResponse(w http.ResponseWriter) error {
+	w.Header().Set("Content-Type", "application/json")
+	_, err := w.Write(e.body())
+	return err
+}
+
+// body needs no escaping: ids and types are plain ASCII.
+func (e rawEvent) body() []byte {
+	return fmt.Appendf(nil, `{"id":"%s","type":"%s","timestamp":"%s","data":%s}`, e.ID, e.Type, e.CreatedAt.Format(time.RFC3339Nano), e.Data)
 }
 
 func showEvent(e *store.Event) openapi.Event {

@@ -106,13 +106,11 @@ func (s stream) VisitStreamEventsResponse(w http.ResponseWriter) error {
 func (s stream) sendPage(ctx context.Context, w http.ResponseWriter, after, upTo int64) (int64, error) {
 	page, err := s.api.Store.Events(ctx, store.EventFilter{Types: s.types, UpTo: upTo}, store.Range{After: after, Limit: streamPage})
 	var frame bytes.Buffer
-	encoder := json.NewEncoder(&frame)
-	encoder.SetEscapeHTML(false)
 	for i := 0; i < len(page.Items) && err == nil; i++ {
 		frame.Reset()
 		frame.WriteString("id: " + page.Items[i].ID + "\ndata: ")
-		if err = encoder.Encode(showEvent(page.Items[i])); err == nil {
-			err = send(w, append(frame.Bytes(), '\n'))
+		if err = json.Compact(&frame, rawEvent{page.Items[i]}.body()); err == nil { // A line break would end the field.
+			err = send(w, append(frame.Bytes(), "\n\n"...))
 		}
 	}
 	if page.Next != 0 {

@@ -85,6 +85,9 @@ func applyURL(e *store.Endpoint, s openapi.EndpointSettings, guard webhook.Guard
 	if s.Format != "" {
 		e.Format = string(s.Format)
 	}
+	if err := webhook.Format(e.Format).CheckURL(e.URL); err != nil {
+		return problem.Refused("url", err)
+	}
 	return nil
 }
 
