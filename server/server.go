@@ -12,6 +12,7 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -29,6 +30,9 @@ import (
 const (
 	defaultListen    = "127.0.0.1:7463"
 	defaultRetention = 30 * 24 * time.Hour
+	// The service's heap is so small that under load the collector would run all
+	// the time. Memory that is never touched spaces it out, and is not resident.
+	ballastBytes = 16 << 20
 )
 
 // ErrInUse means that another service has the SQLite store open.
@@ -141,6 +145,9 @@ func (s *Server) Client(token string) *openapi.ClientWithResponses {
 // Run serves until ctx ends. Then it lets the requests and attempts in
 // progress finish, for a few seconds at most, and closes the store.
 func (s *Server) Run(ctx context.Context, agent Agent) error {
+	ballast := make([]byte, ballastBytes)
+	defer runtime.KeepAlive(ballast)
+
 	log := s.config.Logger
 	counts := metrics.New(s.store)
 	dispatcher := dispatch.New(dispatch.Config{

@@ -51,8 +51,8 @@ func (d *Dispatcher) runLane(ctx, sending context.Context, endpointID string) {
 		delete(d.lanes, endpointID)
 	}()
 
-	var attempts sync.WaitGroup
-	defer attempts.Wait()
+	attempts := newCrew()
+	defer attempts.wait()
 	g := &gate{store: d.Store, endpointID: endpointID}
 	for ctx.Err() == nil {
 		endpoint, err := l.awaitTurn(ctx, g)
@@ -63,7 +63,7 @@ func (d *Dispatcher) runLane(ctx, sending context.Context, endpointID string) {
 			continue
 		}
 		job := l.pop()
-		attempts.Go(func() {
+		attempts.do(func() {
 			_ = d.attempt(sending, g, endpoint, job) // It fails only when the service stops.
 			l.release(job)
 		})

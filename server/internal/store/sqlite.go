@@ -59,6 +59,9 @@ func (b *sqliteBackend) open(ctx context.Context) error {
 		}
 	}
 
+	// As durable as fsync, but a commit need not wait for the file's timestamps.
+	// Where it is unavailable, fsync stays.
+	_, _ = sqlite.Fdatasync(true)
 	b.writeDB = openFile(b.path, url.Values{"_txlock": {"immediate"}, "_pragma": {
 		"journal_mode(WAL)", "synchronous(FULL)", "fullfsync(1)", "temp_store(MEMORY)",
 		"cache_size(-8000)", "wal_autocheckpoint(4000)", "journal_size_limit(33554432)",
