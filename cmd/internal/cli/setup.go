@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -61,12 +62,15 @@ func (e *env) setUp(names []string, options setupOptions) error {
 		return err
 	}
 
+	// The report comes last, so that a closed pipe cannot stop the work halfway.
+	var report strings.Builder
 	var failures []error
 	for _, agent := range agents {
-		if err := e.setUpAgent(agent, program, options); err != nil {
+		if err := setUpAgent(&report, agent, program, options); err != nil {
 			failures = append(failures, fmt.Errorf("%w. Put that right, then run this command again", err))
 		}
 	}
+	fmt.Fprint(e.stdout, report.String())
 	switch {
 	case options.dryRun:
 		e.say("This was a dry run: nothing was changed.")
@@ -79,7 +83,7 @@ func (e *env) setUp(names []string, options setupOptions) error {
 	return errors.Join(failures...)
 }
 
-func (e *env) setUpAgent(agent setup.Agent, program setup.Program, options setupOptions) error {
+func setUpAgent(report io.Writer, agent setup.Agent, program setup.Program, options setupOptions) error {
 	plan, unchanged := agent.Add, "is already connected"
 	if options.remove {
 		plan, unchanged = agent.Remove, "has nothing of askhook's"
@@ -89,10 +93,10 @@ func (e *env) setUpAgent(agent setup.Agent, program setup.Program, options setup
 		return fmt.Errorf("%s's settings were left as they are. %w", agent.Title, err)
 	}
 	if len(changes) == 0 {
-		fmt.Fprintf(e.stdout, "%s %s.\n\n", agent.Title, unchanged)
+		fmt.Fprintf(report, "%s %s.\n\n", agent.Title, unchanged)
 		return nil
 	}
-	fmt.Fprintln(e.stdout, agent.Title)
+	fmt.Fprintln(report, agent.Title)
 	for _, change := range changes {
 		heading := change.File
 		if !options.dryRun {
@@ -103,12 +107,12 @@ func (e *env) setUpAgent(agent setup.Agent, program setup.Program, options setup
 				heading += " (backup: " + filepath.Base(change.Backup) + ")"
 			}
 		}
-		fmt.Fprintf(e.stdout, "  %s\n    %s\n", heading, strings.Join(change.Lines, "\n    "))
+		fmt.Fprintf(report, "  %s\n    %s\n", heading, strings.Join(change.Lines, "\n    "))
 	}
 	if !options.remove {
-		fmt.Fprintf(e.stdout, "  Left to do: %s\n", agent.NextStep)
+		fmt.Fprintf(report, "  Left to do: %s\n", agent.NextStep)
 	}
-	fmt.Fprintln(e.stdout)
+	fmt.Fprintln(report)
 	return nil
 }
 

@@ -4,6 +4,7 @@ package live_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/askhook/askhook/openapi"
@@ -27,13 +28,25 @@ wire_api = "responses"
 trust_level = "trusted"
 `
 
+// olderModel calls tools directly, and asks only in Plan mode.
+const olderModel = "gpt-5.5"
+
+// choose picks a numbered row of a dialog.
+func (s *session) choose(number, label string) {
+	s.Helper()
+	s.awaitScreen(label)
+	s.pressUntil(number, label+" to be selected", func() bool { return s.shows("› "+number+". "+label) || !s.shows(label) })
+	s.pressUntil("Enter", label+" to be taken", func() bool { return !s.shows(label) })
+}
+
 func startCodex(t *testing.T, args ...string) *session {
 	s := newSession(t)
 	s.write(".codex/config.toml", fmt.Sprintf(codexSettings, s.modelURL, s.project))
 	s.start("codex", []string{"SCRIPTED_KEY=dummy"}, args...)
-	s.awaitScreen("Hooks need review")
-	s.pressUntil("2", "Trust all to be chosen", func() bool { return s.shows("› 2.") || !s.shows("Hooks need review") })
-	s.pressUntil("Enter", "the review to end", func() bool { return !s.shows("Hooks need review") })
+	s.choose("2", "Trust all and continue")
+	if slices.Contains(args, olderModel) {
+		s.choose("2", "Use existing model")
+	}
 	s.awaitScreen("Ask Codex")
 	return s
 }
@@ -74,7 +87,7 @@ func TestCodexAsyncQuestions(t *testing.T) {
 }
 
 func TestCodexNotifies(t *testing.T) {
-	s := startCodex(t, "--model", "gpt-5.5", "--sandbox", "read-only", "--ask-for-approval", "on-request")
+	s := startCodex(t, "--model", olderModel, "--sandbox", "read-only", "--ask-for-approval", "on-request")
 
 	s.prompt("ask for permission", step{tool: "exec_command", input: object{
 		"cmd": "touch allowed", "sandbox_permissions": "require_escalated", "justification": "Create a file?",
@@ -90,7 +103,7 @@ func TestCodexNotifies(t *testing.T) {
 	s.awaitHeard(`user_response\":\"Dublin`)
 	s.awaitTurn(2)
 
-	s.enter("/plan", func() bool { return s.shows("Plan mode") })
+	s.enter("/plan", func() bool { return s.shows("Plan mode") && !s.shows("› /plan") })
 	s.prompt("ask while planning", step{tool: "request_user_input", input: object{"questions": []object{
 		{"id": "db", "header": "Database", "question": "Which database?", "options": options("Postgres", "SQLite")},
 	}}})
@@ -100,9 +113,21 @@ func TestCodexNotifies(t *testing.T) {
 	s.awaitWithdrawn(q, openapi.ReasonAnsweredElsewhere)
 }
 
+func patchAdding(file string) string {
+	return "*** Begin Patch\n*** Add File: " + file + "\n+package app\n*** End Patch\n"
+}
+
+// The default model calls its tools from JavaScript.
 func TestCodexFinishesOnlyWhenVerified(t *testing.T) {
-	s := startCodex(t, "--model", "gpt-5.5", "--sandbox", "danger-full-access")
-	s.finishesOnlyWhenVerified(func(file string) step {
-		return step{tool: "apply_patch", input: "*** Begin Patch\n*** Add File: " + file + "\n+package app\n*** End Patch\n"}
-	}, codexRuns)
+	calls := func(tool string, input any) step {
+		return step{tool: "exec", input: "text(await tools." + tool + "(" + encode(input) + "))"}
+	}
+	startCodex(t, "--sandbox", "danger-full-access").finishesOnlyWhenVerified(
+		func(file string) step { return calls("apply_patch", patchAdding(file)) },
+		func(command string) step { return calls("exec_command", object{"cmd": command}) })
+}
+
+func TestCodexWithAnOlderModelFinishesOnlyWhenVerified(t *testing.T) {
+	startCodex(t, "--model", olderModel, "--sandbox", "danger-full-access").finishesOnlyWhenVerified(
+		func(file string) step { return step{tool: "apply_patch", input: patchAdding(file)} }, codexRuns)
 }
