@@ -6,6 +6,7 @@ require (
 	fyne.io/systray v1.12.2
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/chromedp/chromedp v0.24.0
+	github.com/creack/pty v1.1.24
 	github.com/esiqveland/notify v0.13.3
 	github.com/gen2brain/beeep v0.12.0
 	github.com/getkin/kin-openapi v0.153.0
