@@ -56,11 +56,12 @@ func (t Target) redact(err error) string {
 // connection is one session with a server. The fields after ready are set by
 // the time it closes.
 type connection struct {
-	end    context.CancelFunc
-	ready  chan struct{}
-	client *client.Client
-	child  *child // nil over HTTP
-	err    error
+	started time.Time
+	end     context.CancelFunc
+	ready   chan struct{}
+	client  *client.Client
+	child   *child // nil over HTTP
+	err     error
 }
 
 // run opens the connection, and closes it when ctx ends.

@@ -19,6 +19,7 @@ import (
 const (
 	failuresToTrip = 3
 	pause          = 10 * time.Second
+	slowStart      = 30 * time.Second
 	// trialCalls may run at once after a pause. One failure starts the next pause.
 	trialCalls = 32
 )
@@ -74,13 +75,23 @@ func (l *Link) Close() {
 	l.connections.Wait()
 }
 
-// Tools returns the server's tools as they are now.
+// Tools returns the server's tools as they are now. It is called before each
+// turn, so it does not wait again for a server that is slow to start.
 func (l *Link) Tools(ctx context.Context) (tools []mcp.Tool, err error) {
 	err = l.guard(func() error {
+		if l.slowToStart() {
+			return errors.New("still connecting")
+		}
 		_, tools, err = l.reach(ctx)
 		return err
 	})
 	return tools, err
+}
+
+func (l *Link) slowToStart() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.current != nil && !l.current.settled() && time.Since(l.current.started) >= slowStart
 }
 
 // Call calls a tool, if check accepts the server's current list of tools. The
@@ -121,11 +132,10 @@ func (l *Link) guard(use func() error) error {
 // before a call is put at risk.
 func (l *Link) reach(ctx context.Context) (*connection, []mcp.Tool, error) {
 	for mayRedial := true; ; mayRedial = false {
-		c, err := l.connection()
+		c, reused, err := l.connection()
 		if err != nil {
 			return nil, nil, err
 		}
-		reused := c.settled()
 		select {
 		case <-c.ready:
 		case <-ctx.Done():
@@ -147,20 +157,22 @@ func (l *Link) reach(ctx context.Context) (*connection, []mcp.Tool, error) {
 	}
 }
 
-// connection returns the current connection, which may still be opening.
-func (l *Link) connection() (*connection, error) {
+// connection returns the current connection, which may still be opening. One
+// that had finished opening before is reused, and may have died since.
+func (l *Link) connection() (c *connection, reused bool, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.closed {
-		return nil, ErrClosed
+		return nil, false, ErrClosed
 	}
+	reused = l.current != nil && l.current.settled()
 	if l.current == nil {
 		ctx, cancel := context.WithCancel(context.Background())
-		c := &connection{ready: make(chan struct{}), end: cancel}
+		c := &connection{started: time.Now(), ready: make(chan struct{}), end: cancel}
 		l.current = c
 		l.connections.Go(func() { c.run(ctx, l.target) })
 	}
-	return l.current, nil
+	return l.current, reused, nil
 }
 
 // lose drops a broken connection. That is one outage, however many calls it took with it.
