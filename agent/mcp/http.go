@@ -65,8 +65,15 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var m message
 	_ = json.Unmarshal(body, &m) // mcp-go reports what is wrong with it.
 
-	ctx, cancel := context.WithCancel(r.Context())
+	// A stopping service ends its requests' contexts, and mcp-go would then drop
+	// the "pending" that the calls are about to return.
+	ctx, cancel := context.WithCancel(context.WithoutCancel(r.Context()))
 	defer cancel()
+	defer context.AfterFunc(r.Context(), func() {
+		if h.tools.serving.Err() == nil {
+			cancel()
+		}
+	})()
 	r = r.Clone(ctx)
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	session := r.Header.Get(server.HeaderKeySessionID)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"log/slog"
+	"net"
 	"net/http/httptest"
 	"strings"
 	"sync"
@@ -62,7 +63,9 @@ func eventually(t *testing.T, what string, done func() bool) {
 
 // node serves HTTP until ctx ends, and returns its URL.
 func (r *serverRig) node(ctx context.Context) string {
-	node := httptest.NewServer(r.server.Handler(ctx))
+	node := httptest.NewUnstartedServer(r.server.Handler(ctx))
+	node.Config.BaseContext = func(net.Listener) context.Context { return ctx } // as the service's drain does
+	node.Start()
 	r.Cleanup(func() { node.CloseClientConnections(); node.Close() })
 	return node.URL
 }
