@@ -73,6 +73,7 @@ linters:
             - github.com/askhook/askhook/agent/clarify
             - github.com/askhook/askhook/agent/verify
             - github.com/askhook/askhook/agent/bridge
+            - github.com/askhook/askhook/agent/internal/proctree
           deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
         agent:
           list-mode: lax

@@ -97,10 +97,8 @@ func checkSettings(home config.Home) finding {
 }
 
 func checkHookLog(home config.Home, now time.Time) finding {
-	const (
-		c     check = "hook log"
-		shown       = 3
-	)
+	const c check = "hook log"
+	const shown = 3
 	log := hookLogIn(home)
 	problems := log.problemsSince(now.Add(-24 * time.Hour))
 	if len(problems) == 0 {

@@ -79,9 +79,9 @@ func (r *replay) send(name string, changes ...with) {
 }
 
 // sentBack runs a hook that continues the turn, and returns its message.
-func (r *replay) sentBack(name string, changes ...with) string {
+func (r *replay) sentBack(name string) string {
 	r.Helper()
-	reply := decode[map[string]string](r, r.reply(r.start(name, changes...)))
+	reply := decode[map[string]string](r, r.reply(r.start(name)))
 	r.expect("the reply to "+name, map[string]string{"decision": "block", "reason": reply["reason"]}, reply)
 	return reply["reason"]
 }
