@@ -22,13 +22,18 @@ func deliveriesCommand(e *env) *cobra.Command {
 	}
 	var filter openapi.ListDeliveriesParams
 	endpoint := cmd.Flags().String("endpoint", "", "only those for this endpoint, by `id` or name")
-	cmd.Flags().StringVar(&filter.EventID, "event", "", "only those of the event with this `id`")
+	event := cmd.Flags().String("event", "", "only those of the event with this `id`")
 	choiceFlag(cmd, &filter.Status, "status", "only those in this state", "pending", "delivered", "failed", "skipped")
 	limit := cmd.Flags().UintP("limit", "n", 20, "the most to list; 0 lists all")
 	asJSON := jsonFlag(cmd)
-	cmd.RunE = e.calling(openapi.RoleAdmin, receiverTimeout, func(ctx context.Context, client *apiClient, _ []string) (err error) {
+	cmd.RunE = e.calling(openapi.RoleAdmin, listingTimeout, func(ctx context.Context, client *apiClient, _ []string) (err error) {
 		if *endpoint != "" {
 			if filter.EndpointID, err = endpoints().find(ctx, client, *endpoint); err != nil {
+				return err
+			}
+		}
+		if *event != "" {
+			if filter.EventID, err = deliveredEvents().find(ctx, client, *event); err != nil {
 				return err
 			}
 		}
@@ -63,6 +68,18 @@ func deliveries() finder {
 				}
 			}
 			return candidates, nil
+		}}
+}
+
+func deliveredEvents() finder {
+	return finder{noun: "recently sent event", prefix: "evt_", listing: "askhook deliveries --json",
+		list: func(ctx context.Context, client *apiClient) ([]candidate, error) {
+			found, err := listDeliveries(ctx, client, openapi.ListDeliveriesParams{}, maxPage)
+			var candidates []candidate
+			for _, delivery := range found {
+				candidates = append(candidates, candidate{id: delivery.EventID})
+			}
+			return candidates, err
 		}}
 }
 

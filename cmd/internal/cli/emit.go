@@ -61,9 +61,9 @@ func (e *env) publish(ctx context.Context, client *apiClient, params openapi.Pub
 // readObject returns the JSON object in an argument, or for "-" the one on
 // standard input.
 func (e *env) readObject(argument string) (json.RawMessage, error) {
-	source := e.stdin
+	source, errorf := e.stdin, fmt.Errorf
 	if argument != "-" {
-		source = strings.NewReader(argument)
+		source, errorf = strings.NewReader(argument), usageErrorf
 	}
 	text, err := config.ReadText(source)
 	if err != nil {
@@ -71,15 +71,15 @@ func (e *env) readObject(argument string) (json.RawMessage, error) {
 	}
 	const example = `Give one object, such as '{"ok": true}'`
 	if len(bytes.TrimSpace(text)) == 0 {
-		return nil, usageErrorf("the JSON is empty. %s", example)
+		return nil, errorf("the JSON is empty. %s", example)
 	}
 	var object json.RawMessage
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, &object)); ok {
 		line := 1 + bytes.Count(text[:max(0, syntax.Offset-1)], []byte("\n"))
-		return nil, usageErrorf("line %d of the JSON: %w. %s", line, syntax, example)
+		return nil, errorf("line %d of the JSON: %w. %s", line, syntax, example)
 	}
 	if !bytes.HasPrefix(object, []byte("{")) {
-		return nil, usageErrorf("the JSON is not an object. %s", example)
+		return nil, errorf("the JSON is not an object. %s", example)
 	}
 	return object, nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
@@ -43,19 +42,6 @@ func (e *env) client(role openapi.Role) (*openapi.ClientWithResponses, error) {
 		return nil, err
 	}
 	return home.Client(role, "")
-}
-
-// logger logs to standard error from the given level up, unless
-// ASKHOOK_LOG_LEVEL names another. ASKHOOK_LOG_FORMAT=json gives JSON lines.
-func (e *env) logger(level slog.Level) *slog.Logger {
-	if name := config.Getenv("LOG_LEVEL"); name != "" && level.UnmarshalText([]byte(name)) != nil {
-		e.say("askhook: warning: ASKHOOK_LOG_LEVEL is %q. Use debug, info, warn or error", name)
-	}
-	options := &slog.HandlerOptions{Level: level}
-	if config.Getenv("LOG_FORMAT") == "json" {
-		return slog.New(slog.NewJSONHandler(e.stderr, options))
-	}
-	return slog.New(slog.NewTextHandler(e.stderr, options))
 }
 
 // say prints a message on standard error, with control characters made visible.

@@ -2,10 +2,14 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
+	"log/slog"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/askhook/askhook/webhook"
 )
 
 func TestATableAlignsWideTextAndKeepsARowOnOneLine(t *testing.T) {
@@ -53,5 +57,15 @@ func TestCollectFollowsShortPagesUpToItsLimit(t *testing.T) {
 		if got, err := collect(limit, page); err != nil || len(got) != want || got[want-1] != want-1 {
 			t.Errorf("limit %d: got %v, %v", limit, got, err)
 		}
+	}
+}
+
+func TestAWarningReadsAsASentenceAndHidesSecrets(t *testing.T) {
+	var got strings.Builder
+	logger := slog.New(warnings{env: &env{stderr: &got}}).With("secret", webhook.NewSecret())
+	logger.Info("started")
+	logger.Warn("hook failed", "error", errors.New("exit\x1b 1"), "event", "on_clarify")
+	if want := "askhook: warning: hook failed (secret [hidden], event on_clarify): exit\\u001B 1\n"; got.String() != want {
+		t.Errorf("got %q, want %q", &got, want)
 	}
 }

@@ -25,7 +25,7 @@ func questionsCommand(e *env) *cobra.Command {
 	cmd.Flags().StringVar(&filter.Search, "search", "", "only those that mention this `text`")
 	limit := cmd.Flags().UintP("limit", "n", 20, "the most to list from the history; 0 lists all")
 	asJSON := jsonFlag(cmd)
-	cmd.RunE = e.calling(openapi.RoleResponder, receiverTimeout, func(ctx context.Context, client *apiClient, _ []string) error {
+	cmd.RunE = e.calling(openapi.RoleResponder, listingTimeout, func(ctx context.Context, client *apiClient, _ []string) error {
 		if filter.Status == "" && !*all {
 			filter.Status = openapi.QuestionPending
 		}

@@ -17,6 +17,8 @@ import (
 const (
 	// requestTimeout bounds a command that the service answers by itself.
 	requestTimeout = 30 * time.Second
+	// listingTimeout leaves room for every page of a long history.
+	listingTimeout = 2 * time.Minute
 	// receiverTimeout outlasts the slowest endpoint that the service waits for.
 	receiverTimeout = 10*time.Minute + requestTimeout
 	maxPage         = 1000

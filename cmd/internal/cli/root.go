@@ -11,6 +11,9 @@ import (
 	"github.com/spf13/cobra"
 )
 
+// Help lists the commands in the order that a newcomer meets them.
+func init() { cobra.EnableCommandSorting = false }
+
 // Run runs one command line and returns its exit code.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	e := &env{stdin: stdin, stdout: stdout, stderr: stderr}

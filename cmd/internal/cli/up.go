@@ -43,16 +43,18 @@ With no desktop, it prints a link to the inbox.`,
 }
 
 func (e *env) up(ctx context.Context, home config.Home, settings config.Settings) error {
-	if address, client := runningService(ctx, home); client != nil {
-		e.say("askhook is already running at %s.", address)
-		e.showQuestions(ctx, address, client)
+	if e.joinService(ctx, home) {
 		return nil
 	}
 	logger := e.logger(slog.LevelWarn)
 	service, err := openService(ctx, home, settings, logger)
-	if errors.Is(err, server.ErrInUse) {
-		return errors.Join(err, errors.New("it is not answering yet. Try again in a moment"))
-	} else if err != nil {
+	// Whoever has the store may have started a moment ago, and not be ready.
+	for patience := time.Now().Add(3 * time.Second); errors.Is(err, server.ErrInUse) && time.Now().Before(patience); {
+		if time.Sleep(100 * time.Millisecond); e.joinService(ctx, home) {
+			return nil
+		}
+	}
+	if err != nil {
 		return err
 	}
 	e.say("askhook is running at %s. Ctrl-C stops it.", service.URL())
@@ -72,6 +74,17 @@ func (e *env) up(ctx context.Context, home config.Home, settings config.Settings
 	defer all.Wait()
 	defer stopClients()
 	return runService(serving, service, home, settings, logger)
+}
+
+// joinService shows the questions of a service that runs already, and reports
+// whether there was one.
+func (e *env) joinService(ctx context.Context, home config.Home) bool {
+	address, client := runningService(ctx, home)
+	if client != nil {
+		e.say("askhook is already running at %s.", address)
+		e.showQuestions(ctx, address, client)
+	}
+	return client != nil
 }
 
 // runningService returns this home's service and an admin's client of it, or
