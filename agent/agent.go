@@ -55,7 +55,8 @@ type Config struct {
 	// Hooks lists the plugins and shell hooks. Its Service takes questions too.
 	Hooks hooks.Config
 	// MCP serves the model's MCP tools, and the plugins' calls unless Hooks.MCP is set.
-	MCP    *mcp.Pool
+	MCP *mcp.Pool
+	// Verify governs the end of a turn. Set its MaxNudges, or pre_verify never fires.
 	Verify verify.Settings
 	// AllowCommands are the starts of commands that need no approval.
 	AllowCommands []string

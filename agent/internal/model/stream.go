@@ -103,7 +103,7 @@ func (d *draft) callFor(part openai.ToolCall) *draftCall {
 		if part.Index != nil && call.index != nil && *part.Index != *call.index {
 			continue
 		}
-		if part.Function.Name == "" || call.name == "" || part.ID == call.id && (part.ID != "" || part.Index != nil) {
+		if part.Function.Name == "" || call.name == "" || part.ID != "" && part.ID == call.id {
 			return call
 		}
 		break

@@ -11,9 +11,13 @@ import (
 // entry, with no substitution and no redirect to a file. Syntax that is not
 // listed here, such as a loop or an assignment, needs an approval.
 func allowed(command string, entries []string) bool {
-	// The parser reads a carriage return as a space, and the shell does not.
-	script, err := syntax.NewParser().Parse(strings.NewReader(command), "")
-	if err != nil || len(script.Stmts) == 0 || strings.ContainsAny(command, "\r\x00") {
+	// Parser and shell can disagree on where a command ends: at a carriage
+	// return, a continued line or a comment. So none of those passes.
+	if strings.ContainsAny(command, "\r\x00") || strings.Contains(command, "\\\n") {
+		return false
+	}
+	script, err := syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(command), "")
+	if err != nil || len(script.Stmts) == 0 {
 		return false
 	}
 	plain := true

@@ -1,0 +1,195 @@
+package clarify_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/askhook/askhook/agent/clarify"
+	"github.com/askhook/askhook/openapi"
+)
+
+var (
+	name    = openapi.NewQuestion{Question: "Name?"}
+	errDown = &net.OpError{Op: "dial", Err: errors.New("connection refused")}
+)
+
+func expectResponse(t *testing.T, result clarify.Result, err error, want string) {
+	t.Helper()
+	if err != nil || !slices.Equal(result.Responses(), []string{want}) {
+		t.Errorf("got %s %q, %v, want the answer %q", result.Status, result.Responses(), err, want)
+	}
+}
+
+func TestAStoredAnswerBeatsALaterOneFromTheTerminal(t *testing.T) {
+	r := newRig(t)
+	r.network = func(req *http.Request) (*http.Response, error) {
+		if wait := req.URL.Query().Get("wait"); wait != "" && wait != "0" { // the news is slow
+			<-req.Context().Done()
+		}
+		return http.DefaultClient.Do(req)
+	}
+	r.asker.Terminal = func(_ context.Context, q openapi.Question) (openapi.NewAnswer, error) {
+		r.answer(q.ID, "tray")
+		return openapi.NewAnswer{Text: "terminal"}, nil
+	}
+	result, err := r.asker.Ask(t.Context(), name)
+	expectResponse(t, result, err, "tray")
+}
+
+func TestWithTheServiceDownOnlyATerminalCanAsk(t *testing.T) {
+	r := newRig(t)
+	r.network = func(*http.Request) (*http.Response, error) { return nil, errDown }
+	if _, err := r.asker.Ask(t.Context(), name); !errors.Is(err, clarify.ErrNobody) {
+		t.Errorf("error = %v, want ErrNobody", err)
+	}
+	r.expectFired(0)
+
+	r.asker.Terminal = typing("shop")
+	result, err := r.asker.Ask(t.Context(), name)
+	expectResponse(t, result, err, "shop")
+	r.expectFired(1)
+}
+
+func TestAQuestionThatTheServiceRefusesFiresNothing(t *testing.T) {
+	r := newRig(t)
+	r.asker.Terminal = typing("y")
+	for _, question := range []openapi.NewQuestion{
+		{Question: strings.Repeat("x", 8001)},
+		{Question: "Run?", Kind: openapi.KindApproval, Detail: strings.Repeat("x", 100_001)},
+	} {
+		if _, err := r.asker.Ask(t.Context(), question); err == nil {
+			t.Errorf("%.10s: no error", question.Question)
+		}
+	}
+	r.expectFired(0)
+	if stored := r.questions(0); len(stored) > 0 {
+		t.Errorf("the service has %d questions", len(stored))
+	}
+}
+
+func TestALostReplyDoesNotAskTwice(t *testing.T) {
+	r := newRig(t)
+	var requests atomic.Int32
+	r.network = func(req *http.Request) (*http.Response, error) {
+		resp, err := http.DefaultClient.Do(req)
+		if err == nil && requests.Add(1) == 1 {
+			return nil, errors.Join(io.ErrUnexpectedEOF, resp.Body.Close())
+		}
+		return resp, err
+	}
+	r.asker.Terminal = typing("shop")
+	result, err := r.asker.Ask(t.Context(), name)
+	expectResponse(t, result, err, "shop")
+	if stored := r.questions(1); len(stored) != 1 || stored[0].CancelReason != openapi.ReasonAnsweredElsewhere {
+		t.Errorf("the service has %+v", stored)
+	}
+}
+
+func TestAFieldThatAnOlderServiceRefusesIsLeftOut(t *testing.T) {
+	r := newRig(t)
+	r.network = func(req *http.Request) (*http.Response, error) {
+		body, _ := io.ReadAll(req.Body)
+		if req.Body = io.NopCloser(bytes.NewReader(body)); !bytes.Contains(body, []byte("lease_seconds")) {
+			return http.DefaultClient.Do(req)
+		}
+		reply := httptest.NewRecorder()
+		reply.WriteHeader(http.StatusUnprocessableEntity)
+		_, _ = reply.WriteString(`{"code": "invalid_request", "detail": "No.", "errors": [{"field": "lease_seconds", "message": "is not a known field"}]}`)
+		return reply.Result(), nil
+	}
+	_, err := r.asker.Post(t.Context(), openapi.NewQuestion{Question: "Name?", LeaseSeconds: 5, Ref: "kept"})
+	r.check(err)
+	if stored := r.questions(1)[0]; stored.LeaseSeconds != 0 || stored.Ref != "kept" {
+		t.Errorf("the service has %+v", stored)
+	}
+}
+
+func TestAWaiterThatFindsItsQuestionAbandonedAsksAgain(t *testing.T) {
+	r := newRig(t)
+	wait := r.start(t.Context(), openapi.NewQuestion{Question: "Name?", LeaseSeconds: 600})
+	_, err := r.admin.CancelQuestionWithResponse(t.Context(), r.questions(1)[0].ID, openapi.Cancellation{Reason: openapi.ReasonAbandoned})
+	r.check(err)
+	r.answer(r.questions(2)[1].ID, "shop")
+	results, err := wait()
+	expectResponse(t, results[0], err, "shop")
+	r.expectFired(1)
+}
+
+func TestAWaitCanEndAndBeResumedByID(t *testing.T) {
+	r := newRig(t)
+	pending, err := r.asker.Post(t.Context(), name)
+	r.check(err)
+	over, cancel := context.WithCancel(t.Context())
+	cancel()
+	if result, err := pending.Wait(over); result.Status != openapi.QuestionPending || err == nil {
+		t.Fatalf("Wait = %s, %v, want pending and an error", result.Status, err)
+	}
+	r.answer(pending.Result().ID, "shop")
+
+	resumed, err := r.asker.Resume(t.Context(), pending.Result().ID)
+	r.check(err)
+	result, err := resumed.Wait(t.Context())
+	expectResponse(t, result, err, "shop")
+}
+
+func TestAGroupGoesAsOne(t *testing.T) {
+	for _, reason := range []string{openapi.ReasonInterrupted, openapi.ReasonDismissed} {
+		t.Run(reason, func(t *testing.T) {
+			r := newRig(t)
+			ctx, interrupt := context.WithCancel(t.Context())
+			defer interrupt()
+			wait := r.start(ctx, name, openapi.NewQuestion{Question: "Colour?"})
+			if first := r.questions(2)[0]; reason == openapi.ReasonInterrupted {
+				interrupt()
+			} else {
+				_, err := r.admin.CancelQuestionWithResponse(ctx, first.ID, openapi.Cancellation{})
+				r.check(err)
+			}
+			if _, err := wait(); !errors.Is(err, ctx.Err()) {
+				t.Errorf("error = %v, want %v", err, ctx.Err())
+			}
+			stored := r.questions(2)
+			for _, q := range stored {
+				if q.CancelReason != reason || q.Group == "" || q.Group != stored[0].Group {
+					t.Errorf("%s is %s (%s) in group %q", q.Question, q.Status, q.CancelReason, q.Group)
+				}
+			}
+		})
+	}
+}
+
+type doer func(*http.Request) (*http.Response, error)
+
+func (d doer) Do(req *http.Request) (*http.Response, error) { return d(req) }
+
+func TestALostServiceIsRetriedUntilTheQuestionExpires(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start, last := time.Now(), time.Now()
+		client, _ := openapi.Connect("http://127.0.0.1", "", openapi.WithHTTPClient(doer(func(*http.Request) (*http.Response, error) {
+			if gap := time.Since(last); gap > 2*time.Second {
+				t.Errorf("%s passed between two tries", gap)
+			}
+			last = time.Now()
+			return nil, errDown
+		})))
+		asker := &clarify.Asker{Service: client, Terminal: func(ctx context.Context, _ openapi.Question) (openapi.NewAnswer, error) {
+			<-ctx.Done()
+			return openapi.NewAnswer{}, ctx.Err()
+		}}
+		result, err := asker.Ask(t.Context(), openapi.NewQuestion{Question: "Run?", Kind: openapi.KindApproval, TimeoutSeconds: new(60)})
+		if err != nil || result.Status != openapi.QuestionExpired || result.Allowed() || last.Sub(start).Round(5*time.Second) != time.Minute {
+			t.Errorf("got %s, %v after %s, want expired after a minute", result.Status, err, last.Sub(start))
+		}
+	})
+}
