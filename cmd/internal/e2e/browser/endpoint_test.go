@@ -117,7 +117,7 @@ func TestAFailedDeliveryIsInspectedAndRetried(t *testing.T) {
 		}
 	})
 	endpoint := service.Subscribe(openapi.EndpointSettings{URL: receiver.URL, RetryScheduleSeconds: nullable.NewNullableWithValue([]float64{})})
-	event := service.Publish("build.finished", `{"n":12345678901234567890,"2":1.50,"1":[],"s":"a\"},:[ 🚀"}`)
+	event := service.Publish("build.finished", `{"n":12345678901234567890,"2":1.50,"1":[],"s":"a\"},:[ <b> 🚀"}`)
 
 	b.see(".badge", "failing")
 	b.see("figcaption", "1 failed")
@@ -129,7 +129,7 @@ func TestAFailedDeliveryIsInspectedAndRetried(t *testing.T) {
     "n": 12345678901234567890,
     "2": 1.50,
     "1": [],
-    "s": "a\"},:[ 🚀"
+    "s": "a\"},:[ <b> 🚀"
   }`)
 
 	repaired.Store(true)

@@ -12,7 +12,7 @@ const reasons = new Map([
 
 /** One line on how a settled question ended. */
 export function verdict({ status, answer, cancel_reason: reason }) {
-  if (answer) return `Answer sent by ${answer.by.name || answer.by.id}`;
+  if (answer) return answer.by.name ? `Answer sent by ${answer.by.name}` : 'Answer sent';
   if (status === 'expired') return 'Expired without an answer';
   return reasons.get(reason) ?? `Cancelled (${reason})`;
 }
