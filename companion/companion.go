@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/askhook/askhook/companion/internal/feed"
+	"github.com/askhook/askhook/companion/internal/menu"
 	"github.com/askhook/askhook/companion/internal/notice"
 	"github.com/askhook/askhook/companion/internal/notifier"
 	"github.com/askhook/askhook/companion/internal/tray"
@@ -57,7 +58,8 @@ func Run(ctx context.Context, config Config) error {
 	if err != nil {
 		return fmt.Errorf("there is no desktop here (%w). Answer with `askhook open` or `askhook answer` instead", err)
 	}
-	return tray.Run(ctx, func(ctx context.Context, icon *tray.Tray) error {
+	state := menu.State{Trouble: "Connecting…"}
+	return tray.Run(ctx, state.Menu(time.Now()), func(ctx context.Context, icon *tray.Tray) error {
 		ctx, quit := context.WithCancel(ctx)
 		defer quit()
 		d := &desk{
@@ -65,6 +67,7 @@ func Run(ctx context.Context, config Config) error {
 			tray:     icon,
 			notifier: notices,
 			feed:     feed.New(feed.Config{Client: config.Client, Local: config.Local, ID: config.ID, Logger: config.Logger}),
+			state:    state,
 			planner:  notice.Planner{RemindAfter: config.RemindAfter},
 			typing:   map[string]*typing{},
 			results:  make(chan func()),

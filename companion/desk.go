@@ -46,7 +46,6 @@ type desk struct {
 
 func (d *desk) run(ctx context.Context) {
 	defer d.errands.Wait()
-	d.state.Trouble = "Connecting…"
 	hostCheck := time.After(hostGrace)
 	for {
 		var change <-chan time.Time

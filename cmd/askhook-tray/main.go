@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/gofrs/flock"
@@ -31,6 +32,8 @@ Shows the pending questions in the tray and as notifications, and answers them.
 `
 
 func main() {
+	debug.SetGCPercent(25) // It runs all day and does little, so memory matters more than time.
+
 	flags := flag.NewFlagSet("askhook-tray", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	address := flags.String("url", "", "")

@@ -18,8 +18,8 @@ const (
 	maxRecent = 5
 )
 
-// A Menu is all that the tray shows. Items is always as long, with separators
-// and checkboxes in the same places, since the tray can only add items.
+// A Menu is all that the tray shows. Items is always as long, with separators,
+// submenus and checkboxes in the same places, since the tray can only add items.
 type Menu struct {
 	Icon    icon.State
 	Status  string
@@ -32,6 +32,7 @@ type Item struct {
 	Label     string
 	Enabled   bool
 	Separator bool
+	Submenu   bool
 	Checkbox  bool
 	Checked   bool
 	Action    prompt.Action
@@ -132,7 +133,7 @@ func (s *State) overflowItem() Item {
 
 func (s *State) recentItem() Item {
 	if len(s.Recent) == 0 {
-		return Item{}
+		return Item{Submenu: true}
 	}
 	rows := make([]Item, maxRecent)
 	for i, q := range s.Recent[:min(len(s.Recent), maxRecent)] {
@@ -140,13 +141,13 @@ func (s *State) recentItem() Item {
 		label := fmt.Sprintf("%s  →  sent “%s”", prompt.Line(q.Question, 36), prompt.Line(answer, 24))
 		rows[i] = button(label, prompt.Action{Verb: prompt.Open, QuestionID: q.ID})
 	}
-	return Item{Label: "Recent answers", Enabled: true, Children: rows}
+	return Item{Label: "Recent answers", Enabled: true, Submenu: true, Children: rows}
 }
 
 // pauseItems returns the items that pause and that resume. One is hidden.
 func (s *State) pauseItems() []Item {
 	if !s.Paused {
-		return []Item{{Label: "Pause notifications", Enabled: true, Children: []Item{
+		return []Item{{Label: "Pause notifications", Enabled: true, Submenu: true, Children: []Item{
 			button("For an hour", prompt.Action{Verb: prompt.PauseHour}),
 			button("Until I resume", prompt.Action{Verb: prompt.Pause}),
 		}}, {}}
@@ -155,7 +156,7 @@ func (s *State) pauseItems() []Item {
 	if !s.PausedUntil.IsZero() {
 		label += s.PausedUntil.Format(" (paused until 15:04)")
 	}
-	return []Item{{}, button(label, prompt.Action{Verb: prompt.Resume})}
+	return []Item{{Submenu: true}, button(label, prompt.Action{Verb: prompt.Resume})}
 }
 
 func button(label string, action prompt.Action) Item {

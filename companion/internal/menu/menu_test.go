@@ -60,11 +60,11 @@ func TestEachKindOfQuestionHasItsSubmenu(t *testing.T) {
 		"approval": {approval("Run?", "cd a\nmake"), []string{"(Run?)", "│ cd a", "│ make", "Allow", "Deny", open, "Dismiss"}},
 		"approval with its end out of sight": {
 			approval("Run?", "ls\n\n\n\n\n\n\nrm -r ~"),
-			[]string{"(Run?)", "│ ls", "│ ", "│ ", "│ ", "│ ", "│ ", "│ …", "Review…", "Deny", "Dismiss"},
+			[]string{"(Run?)", "│ ls", "│ ", "│ ", "│ ", "│ ", "│ ", "│ …", "Review…", "Deny", open, "Dismiss"},
 		},
 		"approval with a long question": {
 			approval("a\nb\nc\nd\ne", "ls"),
-			[]string{"(a)", "(b)", "(c)", "(d…)", "│ ls", "Review…", "Deny", "Dismiss"},
+			[]string{"(a)", "(b)", "(c)", "(d…)", "│ ls", "Review…", "Deny", open, "Dismiss"},
 		},
 	} {
 		test.question.ID = "q"
@@ -72,6 +72,16 @@ func TestEachKindOfQuestionHasItsSubmenu(t *testing.T) {
 		parent := items[slices.IndexFunc(items, func(item Item) bool { return item.Children != nil })]
 		if diff := cmp.Diff(test.want, labels(parent.Children)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
+		}
+	}
+}
+
+func TestTheFullestSubmenuLosesNoRow(t *testing.T) {
+	for multi, want := range map[bool]int{false: 17, true: 18} {
+		q := openapi.Question{ID: "1", Question: strings.Repeat("long ", 400), Choices: []string{"A", "B", "C", "D"}, MultiSelect: multi, Group: "g"}
+		s := stateWith(q, openapi.Question{ID: "2", Group: "g"})
+		if got := labels(s.questionItem(&s.Slots.pool[0], noon).Children); len(got)+1 != want { // and the rule
+			t.Errorf("with multi-select %t the rows are %q", multi, got)
 		}
 	}
 }

@@ -12,107 +12,99 @@ const (
 	maxTextRows     = 8
 	maxQuestionRows = 4 // where a detail follows
 	maxChoices      = 4
-	rule            = "────────────────"
+	submenuRows     = maxTextRows + 2*maxChoices + 5
+
+	// rule stands in for a separator, which getlantern/systray cannot put in a submenu.
+	rule = "──────────────"
 )
-
-// A submenu has a fixed place for each kind of row. None moves while the
-// question waits.
-type submenu struct {
-	text                        [maxTextRows]Item
-	rule                        Item
-	choices, boxes              [maxChoices]Item
-	send, typeIn, open, dismiss Item
-	note                        Item
-}
-
-func (m *submenu) rows() []Item {
-	for i := range m.boxes {
-		m.boxes[i].Checkbox = true
-	}
-	return slices.Concat(m.text[:], []Item{m.rule}, m.choices[:], m.boxes[:], []Item{m.send, m.typeIn, m.open, m.dismiss, m.note})
-}
 
 // questionItem returns a slot's item. Answers are only ever in its submenu,
 // under the question's own words: rows of the top level move as others come and go.
 func (s *State) questionItem(slot *slot, now time.Time) Item {
 	if !slot.visible(now) {
-		return Item{}
+		return Item{Submenu: true}
 	}
 	q := slot.question
-	m := submenuFor(slot)
-	if prompt.HasCompany(q, s.Pending) {
-		m.note.Label = "The agent goes on once all its questions are answered"
+	rows := questionRows(slot)
+	if prompt.HasCompany(q, s.Pending) { // This comes and goes, so it is last and moves nothing.
+		rows = append(rows, Item{Label: "The agent goes on once all its questions are answered"})
 	}
-	rows := m.rows()
 	for i := range rows {
 		rows[i].Enabled = rows[i].Enabled && slot.clickable(now)
 	}
-	label := q.Question
-	if source := prompt.Source(q.Agent, q.Cwd); source != "" {
-		label = source + ": " + label
-	}
-	return Item{Label: prompt.Line(label, width), Enabled: slot.pending(), Children: rows}
+	label := prompt.Titled(prompt.Source(q.Agent, q.Cwd), q.Question)
+	return Item{Label: prompt.Line(label, width), Enabled: slot.pending(), Submenu: true, Children: place(rows)}
 }
 
-func submenuFor(slot *slot) *submenu {
-	q := slot.question
-	do := func(verb prompt.Verb) prompt.Action { return prompt.Action{Verb: verb, QuestionID: q.ID} }
-	m := &submenu{
-		rule:    Item{Label: rule},
-		open:    button(prompt.LabelOpen, do(prompt.Open)),
-		dismiss: button(prompt.LabelDismiss, do(prompt.Dismiss)),
+// place lays rows out, in order, over the shape that every submenu has: plain
+// items, then the checkboxes, then plain items again.
+func place(rows []Item) []Item {
+	places := make([]Item, submenuRows)
+	for i := range places {
+		places[i].Checkbox = maxTextRows <= i && i < maxTextRows+maxChoices
+		if len(rows) > 0 && rows[0].Checkbox == places[i].Checkbox {
+			places[i], rows = rows[0], rows[1:]
+		}
 	}
-	whole := m.addText(q)
+	return places
+}
+
+func questionRows(slot *slot) []Item {
+	q := slot.question
+	do := func(label string, verb prompt.Verb) Item {
+		return button(label, prompt.Action{Verb: verb, QuestionID: q.ID})
+	}
+	text, whole := textRows(q)
+	answers := choiceRows(q)
+	others := []Item{{Label: rule}, do(prompt.LabelOpen, prompt.Open), do(prompt.LabelDismiss, prompt.Dismiss)}
 
 	switch {
 	case q.TerminalOnly:
-		m.typeIn = Item{Label: "Answer this in the agent’s terminal"}
+		answers = nil
+		others = slices.Insert(others, 1, Item{Label: "Answer this in the agent’s terminal"})
 	case q.Kind == openapi.KindApproval:
-		m.choices = choiceItems(q, prompt.Choose)
-		if allow := slices.Index(q.Choices, openapi.Allow); allow >= 0 && !whole {
-			m.choices[allow], m.open = button(prompt.LabelReview, do(prompt.Open)), Item{}
+		text = append(text, Item{Label: rule})
+		if allow := slices.IndexFunc(answers, func(row Item) bool { return q.Choices[row.Action.Choice] == openapi.Allow }); allow >= 0 && !whole {
+			answers[allow] = do(prompt.LabelReview, prompt.Open)
 		}
-	case q.MultiSelect:
-		m.boxes = choiceItems(q, prompt.Tick)
-		for i, ticked := range slot.ticked {
-			m.boxes[i].Checked = ticked
+	case q.MultiSelect && len(answers) > 0:
+		for i := range answers {
+			answers[i].Checkbox, answers[i].Checked, answers[i].Action.Verb = true, slot.ticked[i], prompt.Tick
 		}
-		if m.boxes[0].Label != "" {
-			m.send = Item{Label: prompt.LabelSend, Enabled: slices.Contains(slot.ticked[:], true), Action: do(prompt.Send)}
-		}
-		m.typeIn = button(prompt.LabelType, do(prompt.Type))
+		send := do(prompt.LabelSend, prompt.Send)
+		send.Enabled = slices.Contains(slot.ticked[:], true)
+		answers = append(answers, send, do(prompt.LabelType, prompt.Type))
 	default:
-		m.choices = choiceItems(q, prompt.Choose)
-		m.typeIn = button(prompt.LabelType, do(prompt.Type))
+		answers = append(answers, do(prompt.LabelType, prompt.Type))
 	}
-	return m
+	return slices.Concat(text, answers, others)
 }
 
-// addText shows the question and its detail, and reports whether all of both fit.
-func (m *submenu) addText(q openapi.Question) (whole bool) {
+// textRows shows the question and its detail, and reports whether all of both fit.
+func textRows(q openapi.Question) (rows []Item, whole bool) {
 	limit := maxTextRows
 	if q.Detail != "" {
 		limit = maxQuestionRows
 	}
 	question, wholeQuestion := prompt.Wrap(q.Question, width, limit)
 	detail, wholeDetail := prompt.Quote(q.Detail, width, maxTextRows-len(question))
-	for i, line := range question {
-		m.text[i] = Item{Label: line}
+	for _, line := range question {
+		rows = append(rows, Item{Label: line})
 	}
-	for i, line := range detail {
+	for _, line := range detail {
 		// Enabled, since what is to be allowed must not be faint.
-		m.text[len(question)+i] = button(line, prompt.Action{Verb: prompt.Open, QuestionID: q.ID})
+		rows = append(rows, button(line, prompt.Action{Verb: prompt.Open, QuestionID: q.ID}))
 	}
-	return wholeQuestion && wholeDetail
+	return rows, wholeQuestion && wholeDetail
 }
 
-func choiceItems(q openapi.Question, verb prompt.Verb) (items [maxChoices]Item) {
+func choiceRows(q openapi.Question) (rows []Item) {
 	labels := prompt.Labels(q, width)
 	for i, label := range labels[:min(len(labels), maxChoices)] {
 		if i < len(q.Descriptions) && q.Descriptions[i] != "" {
 			label = prompt.Line(label+" — "+q.Descriptions[i], width+width/3)
 		}
-		items[i] = button(label, prompt.Action{Verb: verb, QuestionID: q.ID, Choice: i})
+		rows = append(rows, button(label, prompt.Action{Verb: prompt.Choose, QuestionID: q.ID, Choice: i}))
 	}
-	return items
+	return rows
 }

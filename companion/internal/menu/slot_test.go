@@ -81,7 +81,8 @@ func TestAClickNeverReachesAnotherQuestion(t *testing.T) {
 
 func sameShape(a, b []Item) bool {
 	return slices.EqualFunc(a, b, func(a, b Item) bool {
-		return a.Separator == b.Separator && a.Checkbox == b.Checkbox && (a.Children == nil || b.Children == nil || sameShape(a.Children, b.Children))
+		return a.Separator == b.Separator && a.Submenu == b.Submenu && a.Checkbox == b.Checkbox &&
+			(a.Children == nil || b.Children == nil || sameShape(a.Children, b.Children))
 	})
 }
 

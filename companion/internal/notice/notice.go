@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	bodyWidth   = 240
+	bodyWidth   = 200
 	buttonWidth = 24
 	// maxButtons is as many as GNOME draws.
 	maxButtons = 3
@@ -52,7 +52,7 @@ func Finished(turn openapi.TurnEndData, threshold time.Duration) (Notice, bool) 
 	what += spoken(took)
 	return Notice{
 		Key:     "turn " + turn.SessionID,
-		Title:   titled(prompt.Source(turn.Agent, turn.Cwd), what),
+		Title:   prompt.Titled(prompt.Source(turn.Agent, turn.Cwd), what),
 		Body:    prompt.Line(turn.FinalResponse, bodyWidth),
 		Generic: "An agent has ended its turn. " + what + ".",
 	}, true
@@ -70,7 +70,7 @@ func forQuestion(q openapi.Question) Notice {
 	if q.Kind == openapi.KindApproval {
 		n.Title, n.Generic = "Approval needed", "An agent needs your approval."
 	}
-	n.Title = titled(prompt.Source(q.Agent, q.Cwd), n.Title)
+	n.Title = prompt.Titled(prompt.Source(q.Agent, q.Cwd), n.Title)
 
 	detail, wholeDetail := prompt.Quote(q.Detail, glanceWidth, 1)
 	_, wholeQuestion := prompt.Wrap(q.Question, glanceWidth, 1)
@@ -113,7 +113,7 @@ func forGroup(questions []openapi.Question) Notice {
 	first := questions[0]
 	open := prompt.Action{Verb: prompt.Open, QuestionID: first.ID}
 	n := Notice{
-		Title:   titled(prompt.Source(first.Agent, first.Cwd), prompt.Waiting(len(questions))),
+		Title:   prompt.Titled(prompt.Source(first.Agent, first.Cwd), prompt.Waiting(len(questions))),
 		Body:    list(questions, func(q openapi.Question) string { return q.Question }),
 		Generic: "An agent has questions.",
 		Default: open,
@@ -132,7 +132,7 @@ func forBurst(questions []openapi.Question) Notice {
 	inbox := prompt.Action{Verb: prompt.Open}
 	return Notice{
 		Title:   prompt.Waiting(len(questions)),
-		Body:    list(questions, func(q openapi.Question) string { return titled(prompt.Source(q.Agent, q.Cwd), q.Question) }),
+		Body:    list(questions, func(q openapi.Question) string { return prompt.Titled(prompt.Source(q.Agent, q.Cwd), q.Question) }),
 		Generic: prompt.Waiting(len(questions)) + ".",
 		Default: inbox,
 		Buttons: []Button{{"Open the inbox", inbox}},
@@ -150,13 +150,6 @@ func list(questions []openapi.Question, line func(openapi.Question) string) stri
 		lines = append(lines, fmt.Sprintf("and %d more", len(questions)-most))
 	}
 	return strings.Join(lines, "\n")
-}
-
-func titled(source, what string) string {
-	if source == "" {
-		return what
-	}
-	return source + ": " + what
 }
 
 // spoken writes a duration as "45s", "2m 5s" or "1h 30m".

@@ -73,6 +73,14 @@ func Source(agent, cwd string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
 }
 
+// Titled puts a source, if there is one, before some text.
+func Titled(source, text string) string {
+	if source == "" {
+		return text
+	}
+	return source + ": " + text
+}
+
 // Group returns a key that questions asked together share, and no others.
 func Group(q openapi.Question) string {
 	if q.Group == "" {

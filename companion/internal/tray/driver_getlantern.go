@@ -3,6 +3,7 @@
 package tray
 
 import (
+	"os"
 	"runtime"
 	"strconv"
 
@@ -12,9 +13,32 @@ import (
 	"github.com/askhook/askhook/companion/internal/menu"
 )
 
-func loop(ready, exit func()) { systray.Run(ready, exit) }
-func quit()                   { systray.Quit() }
-func addSeparator()           { systray.AddSeparator() }
+func loop(ready, exit func()) {
+	restore := func() {}
+	if runtime.GOOS == "linux" && HasHost() {
+		// The panel draws the menu. So GTK needs no OpenGL, and no theme but an empty one.
+		restore = setenv(map[string]string{"GDK_GL": "disable", "GTK_THEME": "Default:keys"})
+	}
+	systray.Run(func() { restore(); ready() }, exit)
+}
+
+// setenv sets variables until restore is called, which keeps them from dialogs and browsers.
+func setenv(variables map[string]string) (restore func()) {
+	var added []string
+	for name, value := range variables {
+		if _, set := os.LookupEnv(name); !set && os.Setenv(name, value) == nil {
+			added = append(added, name)
+		}
+	}
+	return func() {
+		for _, name := range added {
+			os.Unsetenv(name)
+		}
+	}
+}
+
+func quit()         { systray.Quit() }
+func addSeparator() { systray.AddSeparator() }
 
 func setIcon(state icon.State) { systray.SetTemplateIcon(icon.Tray(state), icon.Tray(state)) }
 

@@ -45,9 +45,10 @@ type row struct {
 	children []*row
 }
 
-// Run shows the icon for as long as use runs, and returns its error. It ends
-// use's context if the desktop goes first. Call it once, from the main goroutine.
-func Run(ctx context.Context, use func(context.Context, *Tray) error) error {
+// Run shows the icon, with a first menu, for as long as use runs, and returns
+// its error. It ends use's context if the system ends the loop. Call it once,
+// from the main goroutine.
+func Run(ctx context.Context, first menu.Menu, use func(context.Context, *Tray) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	t := &Tray{ctx: ctx, clicks: make(chan menu.Click, 64)}
@@ -56,7 +57,8 @@ func Run(ctx context.Context, use func(context.Context, *Tray) error) error {
 	var user sync.WaitGroup
 	user.Add(1)
 	ready := func() {
-		go func() { // The fork's menu hangs until ready returns.
+		t.Draw(first) // The fork keeps the panel waiting until ready returns.
+		go func() {
 			err = use(ctx, t)
 			cancel()
 			t.forwarders.Wait()
@@ -91,6 +93,10 @@ func (t *Tray) drawRows(parent *row, parentPath []int, items []menu.Item) {
 	for i, want := range items {
 		path := append(slices.Clone(parentPath), i)
 		if i == len(parent.children) {
+			// An item costs memory for ever, so none is made before it is needed.
+			if !slices.ContainsFunc(items[i:], func(item menu.Item) bool { return item.Label != "" }) {
+				return
+			}
 			parent.children = append(parent.children, t.add(parent, path, want))
 		}
 		if !want.Separator {
@@ -110,6 +116,10 @@ func (t *Tray) add(parent *row, path []int, want menu.Item) *row {
 	// The libraries drop a click that finds nobody waiting.
 	clicked := make(chan struct{}, 8)
 	r := &row{item: addItem(parent.item, want, clicked), enabled: true}
+	if want.Submenu {
+		// A panel can lose the rows of an item that becomes a submenu after it has seen it.
+		r.children = []*row{t.add(r, append(slices.Clone(path), 0), menu.Item{})}
+	}
 	if want.Label == "" {
 		r.item.Hide()
 	}

@@ -27,7 +27,12 @@ func onBothDrivers(t *testing.T, test func(*testing.T, *scene)) {
 	for _, driver := range []desktop.Driver{desktop.PureGo, desktop.AppIndicator} {
 		t.Run(string(driver), func(t *testing.T) {
 			t.Parallel()
-			test(t, &scene{Desktop: desktop.Start(t), t: t, service: rig.Serve(t), driver: driver})
+			s := &scene{Desktop: desktop.Start(t), t: t, service: rig.Serve(t), driver: driver}
+			test(t, s)
+			// The tests read the menu from the tray. This is the panel saying that it shows less.
+			if strings.Contains(s.Panel.Stderr(), "LIBDBUSMENU-GTK-WARNING") {
+				t.Error("the panel lost track of a submenu")
+			}
 		})
 	}
 }

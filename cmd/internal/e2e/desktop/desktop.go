@@ -153,7 +153,7 @@ func (d *Desktop) startOwner(name, program string, args ...string) *rig.Process 
 		return has
 	}
 	rig.Eventually(d.t, "the last "+program+" to go", func() bool { return !owned() })
-	process := d.start(program, args...)
+	process := rig.Start(d.t, d.command(program, args...)) // killed at the end, since the panel can hang on SIGTERM
 	rig.Eventually(d.t, program, owned)
 	return process
 }

@@ -26,7 +26,8 @@ func TestATypedAnswerOutlivesAFailureToSendIt(t *testing.T) {
 		s.Click("어느", "Type an answer…")
 		s.dialogIs(true)
 		s.service.Stop()
-		s.Run("xdotool", "type", "--", typed+"\n").OK()
+		s.Run("xdotool", "type", "--", typed).OK()
+		s.Run("xdotool", "key", "Return").OK()
 		s.AwaitNotification("Your answer was not sent")
 
 		s.service.Restart()

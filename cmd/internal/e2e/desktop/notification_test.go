@@ -124,7 +124,7 @@ func TestThePanelAndTheNotificationDaemonCanRestart(t *testing.T) {
 		before := s.ask("Before?", "Yes")
 		s.AwaitNotification("Before?")
 
-		s.Panel.Stop()
+		s.Panel.Kill()
 		s.Notifier.Kill()
 		s.AwaitNotifications(0)
 		during := s.ask("During?", "Yes")
@@ -154,7 +154,7 @@ func TestAFrozenNotificationDaemonHoldsUpNeitherTheMenuNorTheExit(t *testing.T) 
 
 func TestAMissingPanelIsExplained(t *testing.T) {
 	onBothDrivers(t, func(_ *testing.T, s *scene) {
-		s.Panel.Stop()
+		s.Panel.Kill()
 		s.StartIn(s.service.Home, s.driver.Build(s.t))
 		s.AwaitNotification("AppIndicator extension")
 	})
