@@ -10,6 +10,7 @@ import (
 )
 
 func loop(ready, exit func()) {
+	replyInOrder()
 	systray.SetTitle("askhook") // Set this early, it is also the item's id.
 	systray.Run(ready, exit)
 }
