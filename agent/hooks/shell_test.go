@@ -55,7 +55,7 @@ func TestOnlyPrintedJSONIsADirective(t *testing.T) {
 }
 
 func TestATimeoutEndsTheWholeProcessTree(t *testing.T) {
-	registry, log, event := shellGate(t, `echo '{"action": "continue", "message": "Go."}'; sh -c 'sleep 3600' > alive & wait`, 3*time.Second)
+	registry, log, event := shellGate(t, `echo '{"action": "continue", "message": "Go."}'; (sleep 600 & bash -c 'set -m; sleep 600 & wait') > alive & wait`, 3*time.Second)
 	alive := filepath.Join(event.Cwd, "alive")
 	if err := syscall.Mkfifo(alive, 0o600); err != nil {
 		t.Fatal(err)
@@ -70,7 +70,7 @@ func TestATimeoutEndsTheWholeProcessTree(t *testing.T) {
 	defer pipe.Close()
 	_ = pipe.SetReadDeadline(time.Now().Add(time.Minute))
 	if _, err := io.ReadAll(pipe); err != nil {
-		t.Errorf("the hook's child lives on: %v", err)
+		t.Errorf("a child, or one in a group of its own, lives on: %v", err)
 	}
 	if got := <-verdict; got.Message != "" {
 		t.Errorf("message = %q, want none", got.Message)

@@ -24,9 +24,7 @@ func (b *Box) AddMCP(ctx context.Context, pool *mcp.Pool) error {
 			Spec:     model.Spec{Name: b.freeName("mcp_" + remote.Server + "_" + remote.Name), Description: remote.Description, Schema: remote.InputSchema},
 			readOnly: remote.ReadOnly && !remote.NeedsApproval,
 			run: func(ctx context.Context, arguments json.RawMessage) (string, error) {
-				return typed(func(ctx context.Context, _ struct{}) (string, error) { // an object, of any fields
-					return b.env.callMCP(ctx, pool, remote, arguments)
-				})(ctx, arguments)
+				return b.env.callMCP(ctx, pool, remote, arguments)
 			},
 		})
 	}
@@ -34,6 +32,9 @@ func (b *Box) AddMCP(ctx context.Context, pool *mcp.Pool) error {
 }
 
 func (env Env) callMCP(ctx context.Context, pool *mcp.Pool, remote mcp.Tool, arguments json.RawMessage) (string, error) {
+	if err := decode(arguments, &struct{}{}); err != nil {
+		return "", err
+	}
 	if remote.NeedsApproval {
 		if err := env.approve(ctx, fmt.Sprintf("Call %s on the MCP server %s?", remote.Name, remote.Server), string(arguments)); err != nil {
 			return "", err

@@ -79,6 +79,9 @@ func (b *Box) Run(ctx context.Context, calls []model.Call, save func(...model.Me
 		var batch errgroup.Group
 		batch.SetLimit(maxParallel)
 		for i, call := range calls[:len(results)] {
+			if ctx.Err() == nil {
+				b.env.Note("• %s", strings.TrimSpace(call.Name+" "+subject(call.Arguments)))
+			}
 			batch.Go(func() error {
 				results[i] = model.Message{Role: model.Tool, CallID: call.ID, Content: b.call(ctx, call)}
 				return nil
@@ -95,7 +98,6 @@ func (b *Box) call(ctx context.Context, call model.Call) string {
 		return "Not run: the user stopped the turn."
 	}
 	arguments := json.RawMessage(cmp.Or(strings.TrimSpace(call.Arguments), "{}"))
-	b.env.Note("• %s", strings.TrimSpace(call.Name+" "+subject(arguments)))
 	output, err := b.find(call.Name).run(ctx, arguments)
 	switch {
 	case err == nil:
@@ -124,21 +126,28 @@ func (b *Box) find(name string) tool {
 func typed[A any](run func(context.Context, A) (string, error)) func(context.Context, json.RawMessage) (string, error) {
 	return func(ctx context.Context, raw json.RawMessage) (string, error) {
 		var arguments A
-		err := json.Unmarshal(raw, &arguments)
-		if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
-			return "", fmt.Errorf("%s must be of type %s, not %s. Call the tool again", mismatch.Field, mismatch.Type, mismatch.Value)
-		}
-		if err != nil {
-			return "", fmt.Errorf("the arguments are not a valid JSON object (%w), so nothing ran. Call the tool again", err)
+		if err := decode(raw, &arguments); err != nil {
+			return "", err
 		}
 		return run(ctx, arguments)
 	}
 }
 
+func decode[A any](raw json.RawMessage, arguments *A) error {
+	err := json.Unmarshal(raw, arguments)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
+		return fmt.Errorf("%s must be of type %s, not %s. Call the tool again", strings.ToLower(mismatch.Field), mismatch.Type, mismatch.Value)
+	}
+	if err != nil {
+		return fmt.Errorf("the arguments are not a valid JSON object (%w), so nothing ran. Call the tool again", err)
+	}
+	return nil
+}
+
 // subject picks out the argument that says what a call is about.
-func subject(arguments json.RawMessage) string {
+func subject(arguments string) string {
 	var known struct{ Command, Pattern, Path string }
-	_ = json.Unmarshal(arguments, &known) // the tool reports bad arguments
+	_ = json.Unmarshal([]byte(arguments), &known) // the tool reports bad arguments
 	return headline(cmp.Or(known.Command, known.Pattern, known.Path))
 }
 

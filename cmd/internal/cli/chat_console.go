@@ -54,14 +54,11 @@ func (c *console) question(q openapi.Question) {
 	fmt.Fprintf(c, "%s\n%s%s", bold.paint(c.stderr, title), rest, bold.paint(c.stderr, "? "))
 }
 
-// interrupted moves past the ^C that the terminal echoed.
+// interrupted takes note of the ^C that the terminal echoed.
 func (c *console) interrupted() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.interactive {
-		fmt.Fprintln(c.stderr)
-		c.midLine = false
-	}
+	c.midLine = c.interactive
 }
 
 // lines returns the whole lines that were typed during a turn, when the

@@ -50,13 +50,12 @@ func (k *keyboard) take(chunk []byte, open bool) {
 	k.chunks, k.unread, k.ended = nil, append(k.unread, chunk...), !open
 }
 
-// takeLines is take, and returns the lines that are now whole.
+// takeLines is take during a turn, when each read is a line. What was typed
+// ahead of the turn stays for the editor, or it might answer a later question.
 func (k *keyboard) takeLines(chunk []byte, open bool) []string {
-	k.take(chunk, open)
-	end := bytes.LastIndexByte(k.unread, '\n') + 1
-	typed := string(k.unread[:end])
-	k.unread = k.unread[end:]
-	return strings.FieldsFunc(typed, func(r rune) bool { return r == '\n' || r == '\r' })
+	end := bytes.LastIndexByte(chunk, '\n') + 1
+	k.take(chunk[end:], open)
+	return strings.FieldsFunc(string(chunk[:end]), func(r rune) bool { return r == '\n' || r == '\r' })
 }
 
 // editorKeys feeds the editor a byte at a time, so that it reads nothing past

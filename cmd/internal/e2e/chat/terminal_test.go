@@ -151,3 +151,15 @@ func TestEditingPastingQueueingAndHistory(t *testing.T) {
 	}
 	equal(t, "the prompts", prompts, []string{"See this\nand this", "안녕 world", "meanwhile", "안녕 world!"})
 }
+
+func TestWhatWasTypedAheadAnswersNoApproval(t *testing.T) {
+	model := script.NewModel(t, script.Call("terminal", `{"command": "echo ran > log"}`), script.Say("Not run."), script.Say("Yes what?"))
+	home := newHome(t, model.Settings())
+	term := openTerminal(t, home)
+	term.on(editing, "Go.\ry\r")
+	term.on("Type y to allow", "n\r")
+	term.on("Yes what?", "")
+	term.on(editing, "\x04")
+	term.Wait().OK()
+	equal(t, "what ran", read(home, "log"), "")
+}
