@@ -49,8 +49,14 @@ func TestAnEndpointIsAddedTestedEditedRotatedAndRemoved(t *testing.T) {
 	b.fill("[name=retry_schedule_seconds]", "1, 30"+kb.Enter)
 	secret := b.text(".secret")
 	b.click("dialog button", "Close")
+	b.see(".charts", "No attempts")
+	chartHeight := `document.querySelector('.charts').offsetHeight`
+	reserved := evaluate[int](b, chartHeight)
 	checkTest(secret)
 	b.see("figcaption", "1 attempt")
+	if got := evaluate[int](b, chartHeight); got != reserved {
+		t.Errorf("the charts took %d px where %d were kept for them, which moves the buttons", got, reserved)
+	}
 
 	b.click("button", "Edit")
 	b.fill("[name=name]", "ci"+kb.Enter)
