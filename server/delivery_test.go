@@ -3,9 +3,11 @@ package server_test
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -174,6 +176,49 @@ func TestADownEndpointIsProbedWithoutUsingAttemptsAndThenDrains(t *testing.T) {
 	}
 	status.Store(204)
 	rec.await(10, openapi.DeliveryDelivered)
+}
+
+func TestRejectedEventsNeitherBlockOthersNorFailEarly(t *testing.T) {
+	r := newRig(t)
+	const rejected = 30 // Probing through them all would take ten minutes.
+	var inFlight sync.WaitGroup
+	inFlight.Add(rejected)
+	var served atomic.Int32
+	rec := r.subscribe(`"retry_schedule_seconds": [36000], "timeout_seconds": 60`, func(w http.ResponseWriter, request *http.Request) {
+		if served.Add(1) <= rejected {
+			inFlight.Done()
+			inFlight.Wait()
+		}
+		if body := must(io.ReadAll(request.Body)); !bytes.Contains(body, []byte("a.welcome")) {
+			w.WriteHeader(http.StatusBadRequest)
+		}
+	})
+	for range rejected / 2 {
+		r.ask(whichDatabase)
+		r.publish("a.rejected")
+	}
+	for round := range 2 {
+		eventually(t, "it is probed", func() bool { return rec.health().State == openapi.EndpointProbing })
+		r.publish("a.welcome")
+		rec.await(round+1, openapi.DeliveryDelivered)
+	}
+	if failed := rec.deliveries(openapi.DeliveryFailed); len(failed) != 0 {
+		t.Errorf("%d failed ten hours before their retry", len(failed))
+	}
+}
+
+func TestDisablingAHangingEndpointHoldsUpNoOther(t *testing.T) {
+	r := newRig(t)
+	hanging := r.subscribe(`"timeout_seconds": 60`, replies(hang))
+	r.publish("a.b")
+	hanging.next()
+	r.call("PATCH "+hanging.path, `{"enabled": false}`).want(200)
+	healthy := r.subscribe("", replies(204))
+	r.publish("a.b")
+	healthy.await(1, openapi.DeliveryDelivered)
+	if attempts := hanging.deliveries(openapi.DeliveryPending)[0].Attempts; len(attempts) != 0 {
+		t.Errorf("it waited until the other had timed out: %+v", attempts)
+	}
 }
 
 func TestTheRetryOfASettledPromptIsSkipped(t *testing.T) {

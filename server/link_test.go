@@ -46,6 +46,8 @@ func TestALinkAnswersItsQuestionAndItsGroupAlone(t *testing.T) {
 			t.Errorf("got %+v", got)
 		}
 	}
+	later := r.ask(`{"question": "the group's name again", "group": "g", "session_id": "s"}`)
+	r.byLink("POST", link+"?question="+later.ID, `{"text": "c"}`).refused(404, "not_found", "question")
 	for _, path := range []string{"/v1/events", "/v1/questions", "/v1/deliveries", "/metrics"} {
 		if bytes.Contains(r.call("GET "+path, "").want(200).body, []byte(link[strings.LastIndex(link, "/"):])) {
 			t.Errorf("%s shows the link", path)

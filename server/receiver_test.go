@@ -68,6 +68,7 @@ func (r *rig) subscribe(settings string, respond http.HandlerFunc) *receiver {
 		}
 		checkWebhook(r.t, request, &h)
 		rec.got <- h
+		request.Body = io.NopCloser(bytes.NewReader(h.body))
 		respond(w, request)
 	}))
 	r.t.Cleanup(func() {

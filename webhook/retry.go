@@ -81,29 +81,32 @@ type Retry struct {
 	Schedule []time.Duration
 	// Used counts the failures that have used up the schedule.
 	Used int
+	// Planned is when the schedule has the next attempt.
+	Planned time.Time
 	// Prompt marks a question that a person is waiting to hear of.
 	Prompt bool
 }
 
 // Next returns when to follow a failed attempt with another, or the zero time
-// to give up, and the new count for Used. before is the endpoint's health
-// before that attempt, and jitter is a random number from -1 to 1.
-func (r Retry) Next(a Attempt, before Health, jitter float64) (at time.Time, used int) {
-	if a.Status == http.StatusGone {
-		return time.Time{}, r.Used + 1
+// to give up, and where the delivery then stands. before is the endpoint's
+// health before that attempt, and jitter is a random number from -1 to 1.
+func (r Retry) Next(a Attempt, before Health, jitter float64) (time.Time, Retry) {
+	delay, left := r.delay()
+	switch {
+	case a.Status == http.StatusGone:
+		return time.Time{}, r
+	case before.Probing():
+		return a.end(), r // To the back of the line.
+	case a.Started.Before(r.Planned):
+		// A drain brought it forward. If that counted, an endpoint that comes and
+		// goes would use up a whole schedule in seconds.
+		return r.Planned, r
+	case !left:
+		return time.Time{}, r
 	}
-	if before.Probing() {
-		// To the back of the line. A prompt, which would jump it, waits.
-		if r.Prompt {
-			return a.Started.Add(2 * maxProbeDelay), r.Used
-		}
-		return a.end(), r.Used
-	}
-	delay, ok := r.delay()
-	if !ok {
-		return time.Time{}, r.Used + 1
-	}
-	return a.end().Add(delay + time.Duration(float64(delay)*jitterShare*jitter)), r.Used + 1
+	r.Used++
+	r.Planned = a.end().Add(delay + time.Duration(float64(delay)*jitterShare*jitter))
+	return r.Planned, r
 }
 
 func (r Retry) delay() (time.Duration, bool) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"flag"
 	"os"
+	"slices"
 	"testing"
 	"time"
 
@@ -29,8 +30,8 @@ func TestTheDefaultScheduleAndItsJitter(t *testing.T) {
 	for used, want := range []string{"1s", "5s", "30s", "5m", "30m", "2h", "5h", "10h", "24h"} {
 		delay, _ := time.ParseDuration(want)
 		for jitter, want := range map[float64]time.Duration{-1: delay / 5 * 4, 0: delay, 1: delay / 5 * 6} {
-			if at, n := (webhook.Retry{Used: used}).Next(failureAt(now), webhook.Health{}, jitter); at.Sub(now) != want || n != used+1 {
-				t.Errorf("retry %d with jitter %v comes after %v as number %d, want %v", used+1, jitter, at.Sub(now), n, want)
+			if at, next := (webhook.Retry{Used: used}).Next(failureAt(now), webhook.Health{}, jitter); at.Sub(now) != want || next.Used != used+1 {
+				t.Errorf("retry %d with jitter %v comes after %v as number %d, want %v", used+1, jitter, at.Sub(now), next.Used, want)
 			}
 		}
 	}
@@ -67,18 +68,18 @@ func TestTheRetryPolicyKeepsItsPromises(t *testing.T) {
 			a.Duration = time.Duration(rapid.Int64Range(0, 15e9).Draw(t, "duration"))
 			a.RetryAfter = rapid.SampledFrom([]time.Duration{0, 0, time.Second, 48 * time.Hour}).Draw(t, "retry after")
 			end := now.Add(a.Duration)
-			at, used := retry.Next(a, health, rapid.Float64Range(-1, 1).Draw(t, "jitter"))
-			after := health.After(a)
+			at, next := retry.Next(a, health, rapid.Float64Range(-1, 1).Draw(t, "jitter"))
+			after, free := health.After(a), health.Probing() || now.Before(retry.Planned)
 
 			switch {
-			case health.Probing() && (used != retry.Used || at.IsZero()):
-				t.Fatalf("a probe used up an attempt: %d, then %d at %v", retry.Used, used, at)
-			case !health.Probing() && used != retry.Used+1:
-				t.Fatalf("a failure moved the schedule from %d to %d", retry.Used, used)
+			case free && (next.Used != retry.Used || at.IsZero()):
+				t.Fatalf("a probe or an early attempt was charged: %+v, then %+v at %v", retry, next, at)
+			case !free && !at.IsZero() && next.Used != retry.Used+1:
+				t.Fatalf("a failure moved the schedule from %d to %d", retry.Used, next.Used)
 			case retry.Prompt && retry.Schedule == nil && (at.IsZero() || at.Sub(end) > time.Minute):
 				t.Fatalf("a prompt that failed at %v goes again at %v", end, at)
-			case !at.IsZero() && at.Before(end):
-				t.Fatalf("the retry at %v is before the failure at %v", at, end)
+			case !at.IsZero() && at.Before(now):
+				t.Fatalf("the retry at %v is before the failure at %v", at, now)
 			case after.PausedUntil.Before(health.PausedUntil) || after.PausedUntil.Sub(end) > time.Hour:
 				t.Fatalf("at %v the pause moved from %v to %v", end, health.PausedUntil, after.PausedUntil)
 			case a.RetryAfter > 0 && after.PausedUntil.Sub(end) < min(a.RetryAfter, time.Hour):
@@ -88,8 +89,9 @@ func TestTheRetryPolicyKeepsItsPromises(t *testing.T) {
 			case at.IsZero():
 				return
 			}
-			health, retry.Used, now = after, used, at
-			if rapid.IntRange(0, 9).Draw(t, "luck") == 9 { // Another delivery gets through.
+			health, retry, now = after, next, slices.MaxFunc([]time.Time{at, end}, time.Time.Compare)
+			if rapid.IntRange(0, 9).Draw(t, "luck") == 9 { // Another delivery gets through, and the backlog drains.
+				now = end
 				if health = health.After(webhook.Attempt{Started: now, Status: 200}); health.Probing() || health.ProbedFor != 0 {
 					t.Fatalf("after a success the health is %+v", health)
 				}

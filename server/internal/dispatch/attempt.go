@@ -27,7 +27,7 @@ func (d *Dispatcher) attempt(ctx context.Context, g *gate, e *store.Endpoint, jo
 	}
 	// Nothing may follow a request to stop until the gate can see it.
 	stalled := a.RetryAfter > 0 || a.Status == http.StatusGone
-	g.sent(e, a, stalled)
+	g.sent(e, job.Priority, a, stalled)
 	defer func() { g.recorded(stalled) }()
 
 	stall := func() {
@@ -42,7 +42,7 @@ func (d *Dispatcher) attempt(ctx context.Context, g *gate, e *store.Endpoint, jo
 // outdated reports whether the job is the retry of a prompt that is settled.
 // In doubt it is not.
 func (d *Dispatcher) outdated(ctx context.Context, job store.Job) bool {
-	if !job.Prompt || job.Failures == 0 {
+	if job.Priority != store.Prompt || job.Failures == 0 {
 		return false
 	}
 	asks, err := d.Store.StillAsks(ctx, job.Event)
@@ -110,11 +110,11 @@ func (d *Dispatcher) record(tx *store.Tx, job store.Job, a webhook.Attempt) {
 		return
 	}
 	if !a.OK() {
-		retry := webhook.Retry{Schedule: schedule(e), Used: job.Charged, Prompt: job.Prompt}
-		if due, used := retry.Next(a, tx.Health(e.ID), 2*rand.Float64()-1); due.IsZero() {
+		retry := webhook.Retry{Schedule: schedule(e), Used: job.Charged, Planned: job.Planned, Prompt: job.Priority == store.Prompt}
+		if due, next := retry.Next(a, tx.Health(e.ID), 2*rand.Float64()-1); due.IsZero() {
 			tx.Abandon(job, openapi.DeliveryFailed)
 		} else {
-			job.Failures, job.Charged = job.Failures+1, used
+			job.Failures, job.Charged, job.Planned = job.Failures+1, next.Used, next.Planned
 			tx.Postpone(job, due)
 		}
 	}

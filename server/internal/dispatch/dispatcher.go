@@ -7,6 +7,7 @@ package dispatch
 
 import (
 	"context"
+	"iter"
 	"log/slog"
 	"sync"
 	"time"
@@ -77,13 +78,7 @@ func (d *Dispatcher) forEachEndpoint(ctx context.Context, serve func(ctx context
 	defer servers.Wait()
 
 	running := map[string]context.CancelFunc{}
-	for ctx.Err() == nil {
-		_, changed := d.Store.Watch(store.EndpointsTopic)
-		endpoints, err := d.Store.Endpoints(ctx)
-		if err != nil {
-			d.backOff(ctx, "read the endpoints", err)
-			continue
-		}
+	for endpoints := range d.endpointChanges(ctx) {
 		for id, stop := range running {
 			if endpoints.ByID[id] == nil {
 				stop()
@@ -98,9 +93,26 @@ func (d *Dispatcher) forEachEndpoint(ctx context.Context, serve func(ctx context
 				servers.Go(func() { serve(ctx, id) })
 			}
 		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
+	}
+}
+
+// endpointChanges yields the endpoints now and after each change, until ctx ends.
+func (d *Dispatcher) endpointChanges(ctx context.Context) iter.Seq[store.Endpoints] {
+	return func(yield func(store.Endpoints) bool) {
+		for ctx.Err() == nil {
+			_, changed := d.Store.Watch(store.EndpointsTopic)
+			endpoints, err := d.Store.Endpoints(ctx)
+			if err != nil {
+				d.backOff(ctx, "read the endpoints", err)
+				continue
+			}
+			if !yield(endpoints) {
+				return
+			}
+			select {
+			case <-changed:
+			case <-ctx.Done():
+			}
 		}
 	}
 }

@@ -31,21 +31,23 @@ type gate struct {
 	mu         sync.Mutex
 	sending    int
 	unrecorded int
-	stalls     int // attempts whose record must be written before any more start
-	prompts    int // prompts that wait to enter
+	stalls     int                  // attempts whose record must be written before any more start
+	waiting    [store.Retry + 1]int // by priority
 	probes     int
+	lastProbe  store.Priority
 	nextProbe  time.Time
 	limiter    *rate.Limiter
 	opened     chan struct{} // closed when a waiter should look again
 }
 
-// enter waits for a turn and returns the endpoint as it then stands. Prompts go
-// first. The caller must call leave.
-func (g *gate) enter(ctx context.Context, prompt bool) (*store.Endpoint, error) {
-	if prompt {
-		g.change(func() { g.prompts++ })
-		defer g.change(func() { g.prompts-- })
-	}
+// enter waits for a turn and returns the endpoint as it then stands. The caller
+// must end the turn with leave or sent.
+func (g *gate) enter(ctx context.Context, priority store.Priority) (*store.Endpoint, error) {
+	g.mu.Lock()
+	g.waiting[priority]++
+	g.mu.Unlock()
+	defer g.change(func() { g.waiting[priority]-- })
+
 	for ctx.Err() == nil {
 		_, changed := g.store.Watch(store.EndpointsTopic)
 		endpoints, err := g.store.Endpoints(ctx)
@@ -56,7 +58,7 @@ func (g *gate) enter(ctx context.Context, prompt bool) (*store.Endpoint, error) 
 		if endpoint == nil {
 			return nil, errRemoved
 		}
-		admitted, retryAt, opened := g.try(endpoint, prompt, time.Now())
+		admitted, retryAt, opened := g.try(endpoint, priority, time.Now())
 		if admitted {
 			return endpoint, nil
 		}
@@ -72,7 +74,7 @@ func (g *gate) enter(ctx context.Context, prompt bool) (*store.Endpoint, error) 
 
 // try takes a turn, or says when to try again: at a time, if not zero, or when
 // the channel closes.
-func (g *gate) try(e *store.Endpoint, prompt bool, now time.Time) (admitted bool, retryAt time.Time, opened <-chan struct{}) {
+func (g *gate) try(e *store.Endpoint, priority store.Priority, now time.Time) (admitted bool, retryAt time.Time, opened <-chan struct{}) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 
@@ -80,10 +82,10 @@ func (g *gate) try(e *store.Endpoint, prompt bool, now time.Time) (admitted bool
 	if e.Health.Probing() {
 		limit = 1
 	} else {
-		g.probes, g.nextProbe = 0, time.Time{}
+		g.probes, g.lastProbe, g.nextProbe = 0, 0, time.Time{}
 	}
 	switch {
-	case !e.Enabled, g.stalls > 0, g.sending >= limit, g.unrecorded >= maxUnrecorded, g.prompts > 0 && !prompt:
+	case !e.Enabled, g.stalls > 0, g.sending >= limit, g.unrecorded >= maxUnrecorded, g.outranked(priority):
 	case now.Before(e.Health.PausedUntil):
 		retryAt = e.Health.PausedUntil
 	case now.Before(g.nextProbe):
@@ -94,10 +96,31 @@ func (g *gate) try(e *store.Endpoint, prompt bool, now time.Time) (admitted bool
 			return true, retryAt, nil
 		}
 	}
-	if g.opened == nil {
-		g.opened = make(chan struct{})
+	return false, retryAt, g.nextChange()
+}
+
+// order lists the priorities, most urgent first. Prompts take only every other
+// probe, in case it is just those that the endpoint rejects.
+func (g *gate) order() [3]store.Priority {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return orderAfter(g.lastProbe)
+}
+
+func orderAfter(probe store.Priority) [3]store.Priority {
+	if probe == store.Prompt {
+		return [...]store.Priority{store.FirstTry, store.Retry, store.Prompt}
 	}
-	return false, retryAt, g.opened
+	return [...]store.Priority{store.Prompt, store.FirstTry, store.Retry}
+}
+
+func (g *gate) outranked(priority store.Priority) bool {
+	for _, other := range orderAfter(g.lastProbe) {
+		if g.waiting[other] > 0 {
+			return other != priority
+		}
+	}
+	return false
 }
 
 // takeToken returns zero if the rate allows an attempt now, and else when it will.
@@ -121,7 +144,7 @@ func (g *gate) leave() { g.change(func() { g.sending-- }) }
 
 // sent ends a turn in which an attempt was made on e. The caller must call
 // recorded, with the same stall, once that is on disk.
-func (g *gate) sent(e *store.Endpoint, a webhook.Attempt, stall bool) {
+func (g *gate) sent(e *store.Endpoint, priority store.Priority, a webhook.Attempt, stall bool) {
 	g.change(func() {
 		g.sending--
 		g.unrecorded++
@@ -130,7 +153,7 @@ func (g *gate) sent(e *store.Endpoint, a webhook.Attempt, stall bool) {
 		}
 		if e.Health.Probing() {
 			g.nextProbe = a.Started.Add(webhook.ProbeDelay(g.probes))
-			g.probes++
+			g.probes, g.lastProbe = g.probes+1, priority
 		}
 	})
 }
@@ -144,6 +167,30 @@ func (g *gate) recorded(stalled bool) {
 			g.stalls--
 		}
 	})
+}
+
+// awaitIdle returns once every attempt is recorded, or ctx ends.
+func (g *gate) awaitIdle(ctx context.Context) {
+	for ctx.Err() == nil {
+		g.mu.Lock()
+		busy, changed := g.sending+g.unrecorded > 0, g.nextChange()
+		g.mu.Unlock()
+		if !busy {
+			return
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// nextChange needs mu.
+func (g *gate) nextChange() <-chan struct{} {
+	if g.opened == nil {
+		g.opened = make(chan struct{})
+	}
+	return g.opened
 }
 
 func (g *gate) change(apply func()) {

@@ -11,7 +11,7 @@ import (
 	"github.com/askhook/askhook/server/internal/store"
 )
 
-// A lane keeps at most this much of each kind of job in memory.
+// A lane keeps at most this much of each priority in memory.
 const (
 	windowJobs  = 512
 	windowBytes = 1 << 20
@@ -23,8 +23,8 @@ type lane struct {
 	endpointID string
 	offered    chan struct{}
 
-	mu              sync.Mutex
-	prompts, others window
+	mu      sync.Mutex
+	windows map[store.Priority]*window
 	// held has each delivery that is queued or in flight, and the job that was
 	// offered for it meanwhile, if any.
 	held map[int64]*store.Job
@@ -41,7 +41,10 @@ type window struct {
 // runLane sends an endpoint's jobs until ctx ends, then waits for those in flight.
 func (d *Dispatcher) runLane(ctx, sending context.Context, endpointID string) {
 	l := &lane{endpointID: endpointID, offered: make(chan struct{}, 1), held: map[int64]*store.Job{}}
-	l.prompts.pageAt, l.others.pageAt = store.Now(), store.Now()
+	l.windows = map[store.Priority]*window{store.Prompt: {}, store.FirstTry: {}, store.Retry: {}}
+	for _, w := range l.windows {
+		w.expect(store.Now())
+	}
 	d.mu.Lock()
 	d.lanes[endpointID] = l
 	d.mu.Unlock()
@@ -62,7 +65,7 @@ func (d *Dispatcher) runLane(ctx, sending context.Context, endpointID string) {
 			d.backOff(ctx, "read the backlog", err)
 			continue
 		}
-		job := l.pop()
+		job := l.pop(g.order())
 		attempts.do(func() {
 			_ = d.attempt(sending, g, endpoint, job) // It fails only when the service stops.
 			l.release(job)
@@ -87,7 +90,7 @@ func (l *lane) awaitTurn(ctx context.Context, g *gate) (*store.Endpoint, error) 
 			return nil, ctx.Err()
 		}
 	}
-	endpoint, err := g.enter(ctx, false)
+	endpoint, err := g.enter(ctx, store.FirstTry) // Nobody else waits, so any priority will do.
 	if err != nil {
 		return nil, err
 	}
@@ -111,10 +114,7 @@ func (l *lane) place(job store.Job) {
 		}
 		return
 	}
-	w := &l.others
-	if job.Prompt {
-		w = &l.prompts
-	}
+	w := l.windows[job.Priority]
 	// A job may not overtake those that are due on disk.
 	if job.Event != nil && !w.full() && !w.paging && !w.due(job.Due) {
 		l.push(w, job)
@@ -133,13 +133,11 @@ func (l *lane) push(w *window, job store.Job) {
 }
 
 // pop takes the next job, of which there must be one. It stays held.
-func (l *lane) pop() store.Job {
+func (l *lane) pop(order [3]store.Priority) store.Job {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	w := &l.prompts
-	if len(w.jobs) == 0 {
-		w = &l.others
-	}
+	first := slices.IndexFunc(order[:], func(p store.Priority) bool { return len(l.windows[p].jobs) > 0 })
+	w := l.windows[order[first]]
 	job := w.jobs[0]
 	w.jobs[0] = store.Job{}
 	w.jobs, w.bytes = w.jobs[1:], w.bytes-len(job.Event.Data)
@@ -161,26 +159,29 @@ func (l *lane) release(job store.Job) {
 func (l *lane) state() (ready bool, pageAt time.Time) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	both := window{pageAt: l.prompts.pageAt}
-	both.expect(l.others.pageAt)
-	return len(l.prompts.jobs)+len(l.others.jobs) > 0, both.pageAt
+	var all window
+	for _, w := range l.windows {
+		ready = ready || len(w.jobs) > 0
+		all.expect(w.pageAt)
+	}
+	return ready, all.pageAt
 }
 
 func (l *lane) refill(ctx context.Context, s *store.Store) error {
-	return errors.Join(l.page(ctx, s, &l.prompts), l.page(ctx, s, &l.others))
+	return errors.Join(l.page(ctx, s, store.Prompt), l.page(ctx, s, store.FirstTry), l.page(ctx, s, store.Retry))
 }
 
 // page fills an empty window with the jobs that are due on disk. Meanwhile no
 // offer enters that window, so no job can enter it twice.
-func (l *lane) page(ctx context.Context, s *store.Store, w *window) error {
-	now := store.Now()
+func (l *lane) page(ctx context.Context, s *store.Store, priority store.Priority) error {
+	w, now := l.windows[priority], store.Now()
 	l.mu.Lock()
 	if len(w.jobs) > 0 || !w.due(now) {
 		l.mu.Unlock()
 		return nil
 	}
 	w.paging, w.pageAt = true, time.Time{}
-	query := store.JobQuery{EndpointID: l.endpointID, Prompts: w == &l.prompts, Except: slices.Collect(maps.Keys(l.held)), Limit: windowJobs + 1}
+	query := store.JobQuery{EndpointID: l.endpointID, Priority: priority, Except: slices.Collect(maps.Keys(l.held)), Limit: windowJobs + 1}
 	l.mu.Unlock()
 
 	err := s.NextJobs(ctx, query, func(job store.Job) bool {

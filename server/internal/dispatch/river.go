@@ -77,46 +77,35 @@ func (w *worker) serveQueue(ctx, sending context.Context, endpointID string) {
 	defer w.gates.Delete(endpointID)
 	g := &gate{store: w.Store, endpointID: endpointID}
 	queue := store.RiverQueue(endpointID)
-	for workers := 0; ctx.Err() == nil; {
-		if workers == 0 {
-			workers = w.awaitWorkers(ctx, endpointID, 0)
-			continue
+	for {
+		e := w.awaitEndpoint(ctx, endpointID, func(e *store.Endpoint) bool { return e.Enabled })
+		if e == nil {
+			return
 		}
+		// A worker is also busy while its attempt is being recorded.
+		workers := e.MaxConcurrency + maxUnrecorded
 		open, closeGate := context.WithCancel(ctx)
 		w.gates.Store(endpointID, riverGate{g, open})
 		if err := w.client.Queues().Add(queue, river.QueueConfig{MaxWorkers: workers}); err != nil {
 			w.backOff(ctx, "start a queue", err)
 		} else {
-			workers = w.awaitWorkers(ctx, endpointID, workers)
+			w.awaitEndpoint(ctx, endpointID, func(e *store.Endpoint) bool { return !e.Enabled || e.MaxConcurrency > workers })
 		}
 		closeGate()
+		// Remove would wait too, but with a lock that every other queue needs.
+		g.awaitIdle(sending)
 		_ = w.client.Queues().Remove(sending, queue) // If it is cut short, Stop ends the queue.
 	}
 }
 
-// awaitWorkers waits until an endpoint needs another number of workers.
-func (w *worker) awaitWorkers(ctx context.Context, endpointID string, current int) int {
-	for ctx.Err() == nil {
-		_, changed := w.Store.Watch(store.EndpointsTopic)
-		endpoints, err := w.Store.Endpoints(ctx)
-		if err != nil {
-			w.backOff(ctx, "read the endpoints", err)
-			continue
-		}
-		needed := 0
-		if e := endpoints.ByID[endpointID]; e != nil && e.Enabled {
-			// A worker is also busy while its attempt is being recorded.
-			needed = max(e.MaxConcurrency, defaultConcurrency) + maxUnrecorded
-		}
-		if needed != current {
-			return needed
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
+// awaitEndpoint returns an endpoint once it is as wanted, or nil once ctx ends.
+func (w *worker) awaitEndpoint(ctx context.Context, id string, wanted func(*store.Endpoint) bool) *store.Endpoint {
+	for endpoints := range w.endpointChanges(ctx) {
+		if e := endpoints.ByID[id]; e != nil && wanted(e) {
+			return e
 		}
 	}
-	return 0
+	return nil
 }
 
 // Work makes one attempt. If that fails, its record inserts the next job.
@@ -124,14 +113,16 @@ func (w *worker) Work(ctx context.Context, claimed *river.Job[store.RiverJob]) e
 	args := claimed.Args
 	due := time.UnixMicro(args.DueAt)
 	entry, served := w.gates.Load(args.EndpointID)
-	if wait := time.Until(due); wait > 0 || !served {
-		return river.JobSnooze(max(wait, 0))
+	g, _ := entry.(riverGate)
+	if wait := time.Until(due); wait > 0 {
+		return river.JobSnooze(wait)
+	} else if !served || g.open.Err() != nil {
+		return river.JobSnooze(storeRetry)
 	}
-	g := entry.(riverGate)
 
 	waiting, cancel := context.WithTimeout(g.open, gateWait)
 	defer cancel()
-	endpoint, err := g.enter(waiting, args.Prompt)
+	endpoint, err := g.enter(waiting, args.Priority)
 	if errors.Is(err, errRemoved) {
 		return nil
 	} else if err != nil {

@@ -46,14 +46,15 @@ type grant struct {
 }
 
 // covers reports whether the link may answer q. A group's name is the caller's
-// own, so it counts only within one session.
+// own, so it counts only within one session, and not once the link is spent.
 func (g grant) covers(q openapi.Question) bool {
 	allowed := g.endpoint.CanAnswer
 	if q.Kind == openapi.KindApproval {
 		allowed = g.endpoint.CanApprove
 	}
 	sameGroup := q.Group != "" && q.Group == g.question.Group && q.SessionID == g.question.SessionID
-	return allowed && g.endpoint.Enabled && (q.ID == g.question.ID || sameGroup)
+	inTime := g.question.ResolvedAt == nil || q.CreatedAt.Before(*g.question.ResolvedAt)
+	return allowed && g.endpoint.Enabled && (q.ID == g.question.ID || sameGroup && inTime)
 }
 
 func (in *Inbox) grant(ctx context.Context, link string) (g grant, err error) {

@@ -32,15 +32,24 @@ func (in *Inbox) Wait(ctx context.Context, id string, wait time.Duration) (opena
 		return q, err
 	}
 
-	release := in.hold(ctx, q, wait)
+	if q.LeaseSeconds > 0 {
+		holder := rand.Text()
+		if !in.renew(ctx, id, func(tx *store.Tx) { tx.Hold(id, holder, wait) }) {
+			wait = min(wait, storeRetry) // The waiter's next call tries again.
+		}
+		defer func() {
+			if q.Status == openapi.QuestionPending {
+				in.renew(ctx, id, func(tx *store.Tx) { tx.Release(id, holder) })
+			}
+		}()
+	}
 	select {
 	case <-settled:
-		return in.Question(context.WithoutCancel(ctx), id)
+		q, err = in.Question(context.WithoutCancel(ctx), id)
 	case <-time.After(wait):
 	case <-ctx.Done():
 	}
-	release()
-	return q, nil
+	return q, err
 }
 
 func (in *Inbox) join(id string) (settled <-chan struct{}, leave func()) {
@@ -61,24 +70,17 @@ func (in *Inbox) join(id string) (settled <-chan struct{}, leave func()) {
 	}
 }
 
-// hold keeps a question's lease from running until release is called or the
-// question is settled. If the store fails, waiting goes on without it.
-func (in *Inbox) hold(ctx context.Context, q openapi.Question, wait time.Duration) (release func()) {
-	if q.LeaseSeconds == 0 {
-		return func() {}
+// renew writes a change to a lease, even for a waiter that has left, and
+// reports whether it could.
+func (in *Inbox) renew(ctx context.Context, id string, change func(*store.Tx)) bool {
+	err := in.store.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error {
+		change(tx)
+		return nil
+	})
+	if err != nil {
+		in.log.Warn("cannot renew a lease", "question", id, "error", err)
 	}
-	write := func(change func(*store.Tx)) {
-		err := in.store.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error {
-			change(tx)
-			return nil
-		})
-		if err != nil {
-			in.log.Warn("cannot renew a lease", "question", q.ID, "error", err)
-		}
-	}
-	holder := rand.Text()
-	write(func(tx *store.Tx) { tx.Hold(q.ID, holder, wait) })
-	return func() { write(func(tx *store.Tx) { tx.Release(q.ID, holder) }) }
+	return err == nil
 }
 
 // Run wakes waiters and settles the questions whose time is up, until ctx ends.

@@ -15,7 +15,7 @@ func newBuffers() buffers {
 			row:  "(?, ?, ?, ?, ?, ?)",
 		},
 		deliveries: buffer{
-			head: "INSERT INTO deliveries (seq, id, event_seq, endpoint_id, status, prompt, due_at, failures, charged) VALUES ",
+			head: "INSERT INTO deliveries (seq, id, event_seq, endpoint_id, status, priority, due_at, failures, charged) VALUES ",
 			row:  "(?, ?, ?, ?, ?, ?, ?, 0, 0)",
 		},
 		attempts: buffer{

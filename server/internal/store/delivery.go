@@ -15,7 +15,7 @@ const (
 
 	// These conditions name what the partial indexes hold, so that both
 	// databases choose those.
-	isPending = "status = 'pending' AND prompt IN (0, 1)"
+	isPending = "status = 'pending' AND priority IN (1, 2, 3)"
 	isUnsent  = "status IN ('failed', 'skipped')"
 )
 
@@ -38,7 +38,7 @@ func (d Delivery) place() (int64, int) { return d.Seq, 0 }
 func (tx *Tx) AddDelivery(event *Event, endpointID string, status openapi.DeliveryStatus) int64 {
 	tx.revision.Deliveries++
 	seq := tx.revision.Deliveries
-	tx.buffers.deliveries.add(seq, NewID("dlv"), event.Seq, endpointID, string(status), flag(event.IsPrompt()), tx.Now.UnixMicro())
+	tx.buffers.deliveries.add(seq, NewID("dlv"), event.Seq, endpointID, string(status), int64(event.priority()), tx.Now.UnixMicro())
 	return seq
 }
 
@@ -78,9 +78,17 @@ func (s *Store) Deliveries(ctx context.Context, f DeliveryFilter, r Range) (Page
 	c.filter("d.endpoint_id = ?", f.EndpointID)
 	c.filter("e.id = ?", f.EventID)
 	c.filter("d.status = ?", string(f.Status))
-	if f.Status == openapi.DeliveryFailed || f.Status == openapi.DeliverySkipped {
+	switch {
+	case f.Status == openapi.DeliveryFailed, f.Status == openapi.DeliverySkipped:
 		c.add(isUnsent)
+	case f.Status == openapi.DeliveryPending && f.EventID == "":
+		var backlog conditions
+		backlog.add("status = 'pending'")
+		backlog.filter("endpoint_id = ? AND "+isPending, f.EndpointID)
+		c = conditions{}
+		c.add("d.seq IN (SELECT seq FROM deliveries"+backlog.where()+")", backlog.args...)
 	}
+	defer s.browse()()
 	p, err := page(ctx, s.read, scanDelivery, selectDeliveries, "d.seq", c, r)
 	for i := 0; i < len(p.Items) && err == nil; i++ {
 		p.Items[i].Attempts, err = s.attempts(ctx, p.Items[i].Seq)

@@ -22,9 +22,12 @@ type Event struct {
 	Data      json.RawMessage
 }
 
-// IsPrompt reports whether the event asks a person for something.
-func (e *Event) IsPrompt() bool {
-	return e.Type == openapi.TypeClarify || e.Type == openapi.TypeApproval
+// priority is that of the first attempt to deliver the event.
+func (e *Event) priority() Priority {
+	if e.Type == openapi.TypeClarify || e.Type == openapi.TypeApproval {
+		return Prompt
+	}
+	return FirstTry
 }
 
 func (e *Event) place() (int64, int) { return e.Seq, len(e.Data) }
@@ -45,8 +48,8 @@ func (p Patterns) restrict(c *conditions) {
 	var either conditions
 	for _, pattern := range p {
 		if prefix, open := strings.CutSuffix(pattern, "*"); open {
-			// A type is ASCII, and no character of one sorts after ~.
-			either.add("e.type BETWEEN ? AND ?", prefix, prefix+"~")
+			// A range would have the database sort every event that is in it.
+			either.add("substr(e.type, 1, ?) = ?", len(prefix), prefix)
 		} else {
 			either.add("e.type = ?", pattern)
 		}
@@ -115,6 +118,8 @@ func (s *Store) Events(ctx context.Context, f EventFilter, r Range) (Page[*Event
 	c.filter("e.session_id = ? AND e.session_id <> ''", sessionKey(f.SessionID))
 	if f.UpTo != 0 {
 		c.add("e.seq <= ?", f.UpTo)
+	} else {
+		defer s.browse()()
 	}
 	return page(ctx, s.read, scanEvent, selectEvents, "e.seq", c, r)
 }

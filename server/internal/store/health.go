@@ -90,6 +90,7 @@ func (s *Store) Hours(ctx context.Context, endpointID string, n int) ([]Hour, er
 
 // Backlog counts an endpoint's pending deliveries.
 func (s *Store) Backlog(ctx context.Context, endpointID string) (int, error) {
+	defer s.browse()()
 	return one(ctx, s.read, value[int],
 		"SELECT count(*) FROM deliveries WHERE endpoint_id = ? AND "+isPending, endpointID)
 }

@@ -9,19 +9,31 @@ import (
 	"github.com/askhook/askhook/openapi"
 )
 
+// A Priority orders an endpoint's jobs that are due. First tries go before
+// retries, so that events that it keeps rejecting cannot block the rest.
+type Priority int
+
+// The priorities, most urgent first. River takes the same numbers.
+const (
+	Prompt Priority = iota + 1 // on_clarify and on_approval, retries too
+	FirstTry
+	Retry
+)
+
 // A Job is the next attempt of a pending delivery. It is current only while
 // the delivery's due time is still Due: giving a delivery a new due time makes
 // a new job and cancels the old one.
 type Job struct {
 	Seq        int64 // the delivery's
 	EndpointID string
-	Prompt     bool
+	Priority   Priority
 	Due        time.Time
 
 	// The rest is loaded only if Event is set.
 	Event    *Event
-	Failures int // since the delivery last became pending
-	Charged  int // those failures that used up the retry schedule
+	Failures int       // since the delivery last became pending
+	Charged  int       // those failures that used up the retry schedule
+	Planned  time.Time // when the schedule has it due, which Hasten leaves alone
 }
 
 // Enqueue stores a delivery that is due now. For a disabled endpoint it is
@@ -32,7 +44,7 @@ func (tx *Tx) Enqueue(event *Event, to *Endpoint) {
 		return
 	}
 	seq := tx.AddDelivery(event, to.ID, openapi.DeliveryPending)
-	tx.jobs = append(tx.jobs, Job{Seq: seq, EndpointID: to.ID, Prompt: event.IsPrompt(), Due: tx.Now, Event: event})
+	tx.jobs = append(tx.jobs, Job{Seq: seq, EndpointID: to.ID, Priority: event.priority(), Due: tx.Now, Event: event})
 }
 
 // Delivered ends a job's delivery with success, current or not.
@@ -44,10 +56,16 @@ func (tx *Tx) Abandon(job Job, status openapi.DeliveryStatus) {
 		string(status), job.Seq, job.Due.UnixMicro())
 }
 
+// These make a delivery a retry or a first try, unless it is a prompt.
+const (
+	demoted  = "priority = CASE priority WHEN 1 THEN 1 ELSE 3 END"
+	promoted = "priority = CASE priority WHEN 1 THEN 1 ELSE 2 END"
+)
+
 // Postpone replaces a current job with one at due, and saves its counts.
 func (tx *Tx) Postpone(job Job, due time.Time) {
-	tx.reschedule("SET due_at = ?, failures = ?, charged = ? WHERE seq = ? AND status = 'pending' AND due_at = ?",
-		due.UnixMicro(), job.Failures, job.Charged, job.Seq, job.Due.UnixMicro())
+	tx.reschedule("SET "+demoted+", due_at = ?, planned_at = ?, failures = ?, charged = ? WHERE seq = ? AND status = 'pending' AND due_at = ?",
+		due.UnixMicro(), job.Planned.UnixMicro(), job.Failures, job.Charged, job.Seq, job.Due.UnixMicro())
 }
 
 // Hasten makes all of an endpoint's pending deliveries due now.
@@ -58,13 +76,14 @@ func (tx *Tx) Hasten(endpointID string) {
 
 // Resend makes a delivery pending and due now, with its whole schedule ahead.
 func (tx *Tx) Resend(deliverySeq int64) {
-	tx.reschedule("SET status = 'pending', due_at = ?, failures = 0, charged = 0 WHERE seq = ?", tx.Now.UnixMicro(), deliverySeq)
+	tx.reschedule("SET "+promoted+", status = 'pending', due_at = ?, planned_at = NULL, failures = 0, charged = 0 WHERE seq = ?",
+		tx.Now.UnixMicro(), deliverySeq)
 }
 
-const bareJobColumns = "seq, endpoint_id, prompt, due_at"
+const bareJobColumns = "seq, endpoint_id, priority, due_at"
 
 func scanBareJob(rows *sql.Rows) (j Job, err error) {
-	err = rows.Scan(&j.Seq, &j.EndpointID, &j.Prompt, micros{&j.Due})
+	err = rows.Scan(&j.Seq, &j.EndpointID, &j.Priority, micros{&j.Due})
 	return j, err
 }
 
@@ -86,20 +105,21 @@ func (tx *Tx) SkipBacklog(endpointID string, limit int) int {
 // a time. It leaves out what would be wrong to send late: tests, decisions,
 // and prompts whose question is settled.
 func (s *Store) Missed(ctx context.Context, e *Endpoint, since time.Time, r Range) ([]int64, error) {
+	defer s.browse()()
 	return list(ctx, s.read, value[int64], `SELECT d.seq FROM deliveries d JOIN events e ON e.seq = d.event_seq
 		WHERE d.endpoint_id = ? AND d.`+isUnsent+` AND d.seq > ? AND e.created_at >= ?
 		AND e.type <> ? AND (e.type <> ? OR 0 = ?)
-		AND (d.prompt = 0 OR EXISTS (SELECT 1 FROM questions q WHERE q.seq = e.seq AND q.status = 'pending'))
+		AND (d.priority > 1 OR EXISTS (SELECT 1 FROM questions q WHERE q.seq = e.seq AND q.status = 'pending'))
 		ORDER BY d.seq LIMIT ?`,
 		e.ID, r.After, since.UnixMicro(), openapi.TypeEndpointTest, openapi.TypePreVerify, flag(e.CanDecide), r.Limit)
 }
 
-const selectJobs = "SELECT d.seq, d.endpoint_id, d.prompt, d.due_at, d.failures, d.charged, " + eventColumns +
+const selectJobs = "SELECT d.seq, d.endpoint_id, d.priority, d.due_at, d.planned_at, d.failures, d.charged, " + eventColumns +
 	" FROM deliveries d JOIN events e ON e.seq = d.event_seq"
 
 func scanJob(rows *sql.Rows) (Job, error) {
 	j := Job{Event: &Event{}}
-	err := rows.Scan(append([]any{&j.Seq, &j.EndpointID, &j.Prompt, micros{&j.Due}, &j.Failures, &j.Charged}, j.Event.fields()...)...)
+	err := rows.Scan(append([]any{&j.Seq, &j.EndpointID, &j.Priority, micros{&j.Due}, micros{&j.Planned}, &j.Failures, &j.Charged}, j.Event.fields()...)...)
 	return j, err
 }
 
@@ -111,7 +131,7 @@ func (s *Store) Job(ctx context.Context, deliverySeq int64, due time.Time) (Job,
 // A JobQuery selects part of an endpoint's backlog.
 type JobQuery struct {
 	EndpointID string
-	Prompts    bool    // prompts alone, or all but prompts
+	Priority   Priority
 	Except     []int64 // deliveries to leave out
 	Limit      int
 }
@@ -119,9 +139,9 @@ type JobQuery struct {
 // NextJobs passes jobs to take, soonest first, until that returns false. It
 // is for the lanes, so only SQLite supports it.
 func (s *Store) NextJobs(ctx context.Context, q JobQuery, take func(Job) bool) error {
-	_, err := listWhile(ctx, s.read, scanJob, take, selectJobs+` WHERE d.endpoint_id = ? AND d.status = 'pending' AND d.prompt = ?
+	_, err := listWhile(ctx, s.read, scanJob, take, selectJobs+` WHERE d.endpoint_id = ? AND d.status = 'pending' AND d.priority = ?
 		AND d.seq NOT IN (SELECT value FROM json_each(?)) ORDER BY d.due_at LIMIT ?`,
-		q.EndpointID, flag(q.Prompts), jsonList(q.Except), q.Limit)
+		q.EndpointID, int64(q.Priority), jsonList(q.Except), q.Limit)
 	return err
 }
 

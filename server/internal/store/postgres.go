@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -38,7 +39,11 @@ func OpenPostgres(ctx context.Context, databaseURL string, log *slog.Logger) (*S
 	if err != nil {
 		return nil, err
 	}
-	b := &postgresBackend{pool: pool, readDB: stdlib.OpenDB(*config.ConnConfig), writeDB: stdlib.OpenDB(*config.ConnConfig)}
+	b := &postgresBackend{
+		pool:    pool,
+		readDB:  stdlib.OpenDB(*config.ConnConfig),
+		writeDB: stdlib.OpenDB(*config.ConnConfig, stdlib.OptionAfterConnect(limitIdling)),
+	}
 	b.readDB.SetMaxOpenConns(postgresReaders)
 	b.readDB.SetMaxIdleConns(postgresReaders)
 	if err := b.open(ctx, log); err != nil {
@@ -67,9 +72,14 @@ func parseDatabaseURL(databaseURL string) (*pgxpool.Config, error) {
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}
-	// A node that is cut off in mid-write must not keep the others waiting.
-	config.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = "10s"
 	return config, nil
+}
+
+// limitIdling keeps a node that is cut off in mid-write from holding up the
+// others. It is no start-up parameter because poolers refuse those.
+func limitIdling(ctx context.Context, conn *pgx.Conn) error {
+	_, err := conn.Exec(ctx, "SET idle_in_transaction_session_timeout = '10s'")
+	return err
 }
 
 // Postgres returns the pool for River's workers, or nil on SQLite.

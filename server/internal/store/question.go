@@ -70,6 +70,7 @@ func (s *Store) Questions(ctx context.Context, f QuestionFilter, r Range) (Page[
 	if f.Search != "" {
 		literal := strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(searchable(f.Search))
 		c.add("search LIKE ? ESCAPE '!'", "%"+literal+"%")
+		defer s.browse()()
 	}
 	return page(ctx, s.read, scanQuestion, selectQuestions, "seq", c, r)
 }

@@ -14,10 +14,10 @@ const riverHorizon = 10 * time.Second
 
 // RiverJob is a [Job] as River stores it.
 type RiverJob struct {
-	Seq        int64  `json:"seq"`
-	EndpointID string `json:"endpoint_id"`
-	Prompt     bool   `json:"prompt"`
-	DueAt      int64  `json:"due_at"`
+	Seq        int64    `json:"seq"`
+	EndpointID string   `json:"endpoint_id"`
+	Priority   Priority `json:"priority"`
+	DueAt      int64    `json:"due_at"`
 }
 
 // Kind names the job to River.
@@ -31,14 +31,11 @@ func riverParams(jobs []Job) []river.InsertManyParams {
 	params := make([]river.InsertManyParams, len(jobs))
 	for i, job := range jobs {
 		// River counts only failures to reach the store, and must never give up.
-		options := &river.InsertOpts{Queue: RiverQueue(job.EndpointID), Priority: 2, MaxAttempts: math.MaxInt16}
-		if job.Prompt {
-			options.Priority = 1
-		}
+		options := &river.InsertOpts{Queue: RiverQueue(job.EndpointID), Priority: int(job.Priority), MaxAttempts: math.MaxInt16}
 		if time.Until(job.Due) > riverHorizon {
 			options.ScheduledAt = job.Due
 		}
-		params[i] = river.InsertManyParams{Args: RiverJob{job.Seq, job.EndpointID, job.Prompt, job.Due.UnixMicro()}, InsertOpts: options}
+		params[i] = river.InsertManyParams{Args: RiverJob{job.Seq, job.EndpointID, job.Priority, job.Due.UnixMicro()}, InsertOpts: options}
 	}
 	return params
 }

@@ -17,7 +17,7 @@ import (
 	sqlitelib "modernc.org/sqlite/lib"
 )
 
-const sqliteReaders = 4
+const sqliteReaders = 5
 
 // OpenSQLite opens the store in a file, making it if there is none. It refuses
 // one that is in use ([ErrInUse]), damaged or newer, and leaves that untouched.

@@ -16,6 +16,9 @@ import (
 	"github.com/oklog/ulid/v2"
 )
 
+// maxBrowsers is less than either backend has readers.
+const maxBrowsers = 2
+
 // The errors that callers tell apart.
 var (
 	ErrNotFound    = errors.New("not found")
@@ -48,6 +51,8 @@ type Store struct {
 	read    session
 	log     *slog.Logger
 
+	browsers chan struct{}
+
 	writer    *writer
 	revisions revisions
 	endpoints cache[Endpoints]
@@ -59,7 +64,7 @@ type Store struct {
 
 // start owns b from here on. Each task runs until the store is closed.
 func start(ctx context.Context, b backend, log *slog.Logger, tasks ...func(context.Context, *Store)) (*Store, error) {
-	s := &Store{backend: b, read: session{b.reader(), b.classify}, log: log}
+	s := &Store{backend: b, read: session{b.reader(), b.classify}, log: log, browsers: make(chan struct{}, maxBrowsers)}
 	if err := s.Refresh(ctx); err != nil {
 		return nil, errors.Join(err, b.close())
 	}
@@ -78,6 +83,14 @@ func (s *Store) Close() error {
 	s.writer.close()
 	s.tasks.Wait()
 	return s.backend.close()
+}
+
+// browse admits a read that may scan a large table, and returns the function
+// that ends it. However many of those come, answers and deliveries find a
+// connection.
+func (s *Store) browse() (done func()) {
+	s.browsers <- struct{}{}
+	return func() { <-s.browsers }
 }
 
 // NewID returns a new id with a prefix such as "evt".

@@ -58,15 +58,17 @@ CREATE TABLE deliveries (
     event_seq   BIGINT NOT NULL,
     endpoint_id {{key}} NOT NULL,
     status      {{key}} NOT NULL,
-    prompt      BIGINT NOT NULL, -- 1 for on_clarify and on_approval
+    priority    BIGINT NOT NULL, -- 1 for a prompt, 2 for a first attempt, 3 for a retry
     due_at      BIGINT NOT NULL, -- of the next attempt, while pending
+    planned_at  BIGINT,          -- of the next attempt by the retry schedule, which due_at may be ahead of
     failures    BIGINT NOT NULL, -- since it last became pending
     charged     BIGINT NOT NULL  -- those failures that used up the retry schedule
 );
 CREATE INDEX deliveries_by_event ON deliveries (event_seq);
 CREATE INDEX deliveries_by_endpoint ON deliveries (endpoint_id, seq);
-CREATE INDEX deliveries_pending ON deliveries (endpoint_id, prompt, due_at) WHERE status = 'pending';
+CREATE INDEX deliveries_pending ON deliveries (endpoint_id, priority, due_at) WHERE status = 'pending';
 CREATE INDEX deliveries_unsent ON deliveries (seq) WHERE status IN ('failed', 'skipped');
+CREATE INDEX deliveries_unsent_by_endpoint ON deliveries (endpoint_id, seq) WHERE status IN ('failed', 'skipped');
 
 CREATE TABLE attempts (
     delivery_seq BIGINT NOT NULL,
@@ -99,6 +101,7 @@ CREATE INDEX questions_by_group ON questions (group_key, seq);
 CREATE INDEX questions_by_ref ON questions (ref, seq);
 CREATE INDEX questions_by_deadline ON questions (deadline) WHERE deadline IS NOT NULL;
 CREATE INDEX questions_by_settling ON questions (settled_seq) WHERE settled_seq IS NOT NULL;
+CREATE INDEX questions_by_age ON questions (settled_at) WHERE settled_at IS NOT NULL;
 
 -- A question's lease lasts until its last hold ends.
 CREATE TABLE holds (
