@@ -3,7 +3,6 @@
 package tray
 
 import (
-	"os"
 	"runtime"
 	"strconv"
 
@@ -14,27 +13,8 @@ import (
 )
 
 func loop(ready, exit func()) {
-	restore := func() {}
-	if runtime.GOOS == "linux" && HasHost() {
-		// The panel draws the menu. So GTK needs no OpenGL, and no theme but an empty one.
-		restore = setenv(map[string]string{"GDK_GL": "disable", "GTK_THEME": "Default:keys"})
-	}
+	restore := prepareToolkit()
 	systray.Run(func() { restore(); ready() }, exit)
-}
-
-// setenv sets variables until restore is called, which keeps them from dialogs and browsers.
-func setenv(variables map[string]string) (restore func()) {
-	var added []string
-	for name, value := range variables {
-		if _, set := os.LookupEnv(name); !set && os.Setenv(name, value) == nil {
-			added = append(added, name)
-		}
-	}
-	return func() {
-		for _, name := range added {
-			os.Unsetenv(name)
-		}
-	}
 }
 
 func quit()         { systray.Quit() }
