@@ -32,7 +32,11 @@ func newRig(t *testing.T) *rig {
 	}
 	stopped := make(chan error)
 	go func() { stopped <- service.Run(t.Context(), server.Agent{}) }()
-	t.Cleanup(func() { <-stopped })
+	t.Cleanup(func() {
+		if err := <-stopped; err != nil {
+			t.Error(err)
+		}
+	})
 
 	r := &rig{T: t, admin: service.Client(service.AdminToken()), fired: make(chan hooks.Clarify, 10)}
 	client, err := openapi.Connect(service.URL(), service.AgentToken(), openapi.WithHTTPClient(r))

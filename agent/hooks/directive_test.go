@@ -69,7 +69,7 @@ func TestSplitWords(t *testing.T) {
 
 func TestEnvFallsBackToHermes(t *testing.T) {
 	t.Setenv("HERMES_PLATFORM", "discord")
-	for ours, want := range map[string]string{"": "discord", " tui ": "tui"} {
+	for want, ours := range map[string]string{"discord": "", "tui": " tui "} {
 		t.Setenv("ASKHOOK_PLATFORM", ours)
 		if got := Env("PLATFORM"); got != want {
 			t.Errorf("with ASKHOOK_PLATFORM=%q, Env = %q, want %q", ours, got, want)
@@ -78,7 +78,7 @@ func TestEnvFallsBackToHermes(t *testing.T) {
 }
 
 func TestParseBool(t *testing.T) {
-	for text, want := range map[string][2]bool{" ON ": {true, true}, "Yes": {true, true}, "1": {true, true}, "0": {false, true}, "oFF\n": {false, true}, "auto": {}, "": {}} {
+	for text, want := range map[string][2]bool{"\tON  ": {true, true}, "Yes": {true, true}, "1": {true, true}, "0": {false, true}, "oFF\n": {false, true}, "auto": {}, "": {}} {
 		if value, ok := ParseBool(text); [2]bool{value, ok} != want {
 			t.Errorf("ParseBool(%q) = %v, %v, want %v", text, value, ok, want)
 		}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"strings"
 	"sync"
 
@@ -76,7 +75,7 @@ func (c *console) lines(chunk []byte, open bool) []string {
 func (c *console) Write(message []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	var screen io.Writer = c.stderr
+	screen := c.stderr
 	if c.editor != nil {
 		screen = c.editor
 	} else if c.midLine {

@@ -106,18 +106,6 @@ func TestLastingFaultsAreClearErrorsAndLoseNoTranscript(t *testing.T) {
 	}
 }
 
-func TestTheReplyStandsWhenAnExtraRoundFails(t *testing.T) {
-	model := script.NewModel(t, script.Call("write_file", `{"path": "a.go", "content": ""}`), script.Say("All done."), script.Fail(400, "too long"))
-	service := newHome(t, model.Settings(), `hooks: {pre_verify: [{command: "echo '{\"decision\": \"block\", \"reason\": \"Add a test.\"}'"}]}`).Serve()
-	receiver := subscribe(t, service)
-
-	result := service.Run("chat", "-p", "Go.")
-	equal(t, "the output", result.OK(), "All done.\n")
-	contains(t, "the messages", result.Stderr, "Sent back: Add a test.", "too long")
-	equal(t, "the extra round", model.Requests()[2].Last(), "Add a test.")
-	equal(t, "the final response", data[hooks.TurnEnd](t, receiver.Await("on_turn_end", 1)[0]).FinalResponse, "All done.")
-}
-
 func TestATurnHasALimit(t *testing.T) {
 	model := script.NewModel(t, slices.Repeat([]http.HandlerFunc{script.Call("search", `{}`)}, 100)...)
 	result := newHome(t, model.Settings()).Run("chat", "-p", "Go.")

@@ -27,9 +27,9 @@ func examples(t *testing.T, name, language string) (blocks []string) {
 }
 
 func TestTheManualsPluginContinuesATurn(t *testing.T) {
-	contains(t, "the example program", page(t, "examples/agent/main.go"), examples(t, "hooks.md", "go")[0], examples(t, "chat.md", "go")[0])
+	contains(t, "the example program", page(t, "examples/plugin/main.go"), examples(t, "hooks.md", "go")[0], examples(t, "chat.md", "go")[0])
 	model := script.NewModel(t, script.Call("write_file", `{"path": "a.go", "content": ""}`), script.Say("Done."), script.Say("It needs none."))
-	program := newHome(t).Program(rig.Build(t, "docs/examples/agent"), model.URL, "scripted", "Go.")
+	program := newHome(t).Program(rig.Build(t, "docs/examples/plugin"), model.URL, "scripted", "Go.")
 
 	equal(t, "the output", rig.Start(t, program).Wait().OK(), "Done.\nIt needs none.\n")
 	contains(t, "the extra round", model.Requests()[2].Last(), "Add a test")

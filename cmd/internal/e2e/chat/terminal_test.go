@@ -30,12 +30,12 @@ type terminal struct {
 	screen string // what has not been awaited yet
 }
 
-func openTerminal(t *testing.T, home *rig.Home, args ...string) *terminal {
+func openTerminal(t *testing.T, home *rig.Home) *terminal {
 	keyboard, device, err := pty.Open()
 	rig.Check(t, err)
 	defer device.Close()
 	t.Cleanup(func() { keyboard.Close() })
-	cmd := home.Command(append([]string{"chat"}, args...)...)
+	cmd := home.Command("chat")
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = device, device, device
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	term := &terminal{Process: rig.Start(t, cmd), t: t, keyboard: keyboard}

@@ -1,6 +1,6 @@
 // This program runs one prompt through the built-in agent, with a Go plugin:
 //
-//	go run ./docs/examples/agent http://localhost:11434/v1 qwen3 "Fix the failing test"
+//	go run ./docs/examples/plugin http://localhost:11434/v1 qwen3 "Fix the failing test"
 package main
 
 import (
@@ -56,7 +56,7 @@ func run(ctx context.Context, model agent.Model, sessions, prompt string) error 
 
 func main() {
 	if len(os.Args) != 4 {
-		log.Fatal("usage: agent BASE_URL MODEL PROMPT")
+		log.Fatal("usage: plugin BASE_URL MODEL PROMPT")
 	}
 	cache, err := os.UserCacheDir()
 	if err != nil {
