@@ -149,7 +149,9 @@ func (f *front) serve(ctx context.Context, handler *api.API) error {
 		f.log.Warn("cut off the requests that were still running")
 		_ = server.Close() // The listener is closed already.
 	}
-	<-stopped
+	if err := <-stopped; !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
 	return nil
 }
 

@@ -3,6 +3,7 @@ package server_test
 import (
 	"bytes"
 	"net/netip"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -14,7 +15,7 @@ var loopback = []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")}
 // byLink sends a request to an answer link, with no token.
 func (r *rig) byLink(method, link, body string) reply {
 	r.t.Helper()
-	return r.call(method+" "+link[strings.Index(link, "/answer/"):], body, "Authorization", "")
+	return r.call(method+" "+must(url.Parse(link)).RequestURI(), body, "Authorization", "")
 }
 
 func TestALinkAnswersItsQuestionAndItsGroupAlone(t *testing.T) {

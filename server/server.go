@@ -167,7 +167,10 @@ func (s *Server) Run(ctx context.Context, agent Agent) error {
 	g, ctx := errgroup.WithContext(ctx)
 	working, stopWorking := context.WithCancel(context.WithoutCancel(ctx))
 	g.Go(func() error { return dispatcher.Run(working) })
-	g.Go(func() error { return s.inbox.Run(working) })
+	g.Go(func() error {
+		s.inbox.Run(working)
+		return nil
+	})
 	g.Go(func() error { return s.keepPruning(ctx) })
 	g.Go(func() error { return s.advertise(ctx) })
 	g.Go(func() error {

@@ -85,14 +85,11 @@ func (in *Inbox) renew(ctx context.Context, id string, change func(*store.Tx)) b
 
 // Run wakes waiters and settles the questions whose time is up, until ctx ends.
 // With nothing pending, it does not wake at all.
-func (in *Inbox) Run(ctx context.Context) error {
-	for outage := false; ; {
+func (in *Inbox) Run(ctx context.Context) {
+	for outage := false; ctx.Err() == nil; {
 		_, changed := in.store.Watch(store.QuestionsTopic)
 		next, err := in.sweep(ctx, outage)
-		if ctx.Err() != nil {
-			return nil
-		}
-		if err != nil && !outage {
+		if err != nil && !outage && ctx.Err() == nil {
 			in.log.Warn("cannot keep the questions' deadlines; trying again", "error", err)
 		}
 

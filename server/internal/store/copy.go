@@ -20,6 +20,9 @@ func (s *Store) CopyTo(ctx context.Context, target *Store) error {
 		return err
 	}
 	return pgx.BeginFunc(ctx, target.Postgres(), func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, "SET LOCAL synchronous_commit = on"); err != nil {
+			return err
+		}
 		var writes int64
 		if err := tx.QueryRow(ctx, "DELETE FROM revision RETURNING events + endpoints + tokens").Scan(&writes); err != nil {
 			return err

@@ -31,8 +31,8 @@ func (tx *Tx) Release(questionID, holder string) {
 	tx.revision.Questions++
 }
 
-// ForgetWaiters, for a service that is starting, drops the holds of its last
-// run. On PostgreSQL they may be another node's, so there they run out instead.
+// ForgetWaiters drops the holds of the last run of a service that is
+// starting. On PostgreSQL they may be another node's, so there they run out instead.
 // RestartLeases must follow it.
 func (tx *Tx) ForgetWaiters() {
 	if tx.store.Postgres() == nil {

@@ -40,9 +40,10 @@ func OpenPostgres(ctx context.Context, databaseURL string, log *slog.Logger) (*S
 		return nil, err
 	}
 	b := &postgresBackend{
-		pool:    pool,
-		readDB:  stdlib.OpenDB(*config.ConnConfig),
-		writeDB: stdlib.OpenDB(*config.ConnConfig, stdlib.OptionAfterConnect(limitIdling)),
+		pool:   pool,
+		readDB: stdlib.OpenDB(*config.ConnConfig),
+		// A node that is cut off in mid-write must not hold up the others.
+		writeDB: stdlib.OpenDB(*config.ConnConfig, stdlib.OptionAfterConnect(setting("idle_in_transaction_session_timeout = '10s'"))),
 	}
 	b.readDB.SetMaxOpenConns(postgresReaders)
 	b.readDB.SetMaxIdleConns(postgresReaders)
@@ -69,17 +70,21 @@ func parseDatabaseURL(databaseURL string) (*pgxpool.Config, error) {
 		return nil, malformed
 	}
 	config.MaxConns = riverConns
+	// If a crash undoes River's claiming or completing of a job, that only runs
+	// again. Jobs are inserted by the writer, which does wait for the disk.
+	config.AfterConnect = setting("synchronous_commit = off")
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}
 	return config, nil
 }
 
-// limitIdling keeps a node that is cut off in mid-write from holding up the
-// others. It is no start-up parameter because poolers refuse those.
-func limitIdling(ctx context.Context, conn *pgx.Conn) error {
-	_, err := conn.Exec(ctx, "SET idle_in_transaction_session_timeout = '10s'")
-	return err
+// setting applies one to each new connection. Poolers refuse start-up parameters.
+func setting(assignment string) func(context.Context, *pgx.Conn) error {
+	return func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, "SET "+assignment)
+		return err
+	}
 }
 
 // Postgres returns the pool for River's workers, or nil on SQLite.
