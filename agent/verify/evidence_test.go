@@ -26,6 +26,8 @@ func TestStateFollowsEditsAndChecks(t *testing.T) {
 		"edit a.go, fail go test, edit a.go, pass go vet":        failed,
 		"edit a.go, pass go test, fail go vet":                   failed,
 		"edit a.go, fail go test, edit a.go, pass go test":       passed,
+		"edit a.go, fail go build && go test, pass go vet":       failed,
+		"edit a.go, fail go build && go test, pass go test":      passed,
 		"edit a.go, pass cd sub && go test":                      passed,
 		"edit a.go, pass cd other && go test":                    unverified,
 		"edit a.go, edit other/b.go, pass go test":               unverified,
@@ -110,6 +112,32 @@ func TestACheckDoesNotVouchForAnEditMadeWhileItRan(t *testing.T) {
 	r.edit("a.go")
 	r.check(r.session().RecordRun(Run{Command: "go test", Dir: r.root, Started: time.Now().Add(-time.Minute)}))
 	r.expect(stale)
+}
+
+func TestAnEditFollowsItsFolderIntoANewWorkspace(t *testing.T) {
+	r := newRig(t)
+	r.edit("api/app.py")
+	r.write("api/pyproject.toml", "")
+	r.run("cd api && pytest", 0)
+	r.expect(passed)
+}
+
+func TestACheckInARemovedCloneDoesNotVouchForItsParent(t *testing.T) {
+	r := newRig(t)
+	r.edit("a.go")
+	r.write("clone/.git", "")
+	r.run("cd clone && go test", 0)
+	r.check(os.RemoveAll(r.path("clone")))
+	r.expect(unverified)
+}
+
+func TestASlowOldPassDoesNotEraseANewerFailure(t *testing.T) {
+	r := newRig(t)
+	r.edit("a.go")
+	r.run("go test", 1)
+	r.check(r.session().RecordRun(Run{Command: "go test", Dir: r.root, Started: time.Now().Add(-time.Minute)}))
+	r.run("go vet", 0)
+	r.expect(failed)
 }
 
 func TestSessionsKeepTheirOwnEvidence(t *testing.T) {

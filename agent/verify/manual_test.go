@@ -34,6 +34,7 @@ func TestTheManualsNudge(t *testing.T) {
 func TestTheManualsCommands(t *testing.T) {
 	r := newRig(t)
 	r.write("sub/a.go", "")
+	r.write(".venv/bin/activate", "")
 	for row := range strings.Lines(r.manual("proves a failure |\n|---|---|---|\n", "\n\n")) {
 		cells := strings.Split(strings.ReplaceAll(row, `\|`, "¦"), "|")
 		proof := evidence.Read(strings.ReplaceAll(strings.Trim(cells[1], " `"), "¦", "|"), r.root, nil)

@@ -70,7 +70,7 @@ func (s *standing) state() state {
 
 func (s *standing) failures() []record {
 	var failures []record
-	for _, kind := range []evidence.Kind{evidence.Test, evidence.Lint, evidence.Build} {
+	for _, kind := range evidence.Kinds() {
 		if run, ok := s.lastRun[kind]; ok && *run.ExitCode != 0 {
 			failures = append(failures, run)
 		}
@@ -78,10 +78,22 @@ func (s *standing) failures() []record {
 	return failures
 }
 
+// add notes a check. Checks may run at once and end in any order, so a pass
+// answers only for the edits and the failures that came before its start.
+func (s *standing) add(run record) {
+	last, ran := s.lastRun[run.Kind]
+	if *run.ExitCode == 0 && ran && *last.ExitCode != 0 && run.Time.Before(last.Time) {
+		return
+	}
+	s.lastRun[run.Kind] = run
+	s.fresh = s.fresh || *run.ExitCode == 0 && !run.Time.Before(s.lastEdit)
+}
+
 // unproven returns the workspaces whose code changed in the current turn and
 // that do not pass, in the order that the session met them.
 func unproven(records []record) []*standing {
 	var all standings
+	now := workspaces{}
 	for _, r := range records {
 		switch {
 		case r.Type == turnRecord:
@@ -93,12 +105,10 @@ func unproven(records []record) []*standing {
 				s.fresh = false
 			}
 		case r.Type == editRecord && !isProse(r.Path):
-			s := all.of(r.Workspace, filepath.Dir(r.Path))
+			s := all.of(now.of(filepath.Dir(r.Path), r.Workspace))
 			s.changed, s.lastEdit, s.fresh = append(s.changed, r.Path), r.Time, false
 		case r.Type == checkRecord:
-			s := all.of(r.Workspace, r.Path)
-			s.lastRun[r.Kind] = r
-			s.fresh = s.fresh || *r.ExitCode == 0 && !r.Time.Before(s.lastEdit)
+			all.of(now.of(r.Path, r.Workspace)).add(r)
 		}
 	}
 	for _, s := range all {
@@ -110,14 +120,25 @@ func unproven(records []record) []*standing {
 	})
 }
 
+// workspaces remembers which workspace each folder is in.
+type workspaces map[string]string
+
+// of returns the workspace that dir is in by now, since a new project's first
+// files come before its go.mod or its .git. One that is gone keeps its records.
+func (w workspaces) of(dir, recorded string) string {
+	if _, known := w[dir]; !known {
+		w[dir] = recorded
+		if recorded == "" || has(recorded, ".") {
+			w[dir] = workspaceOf(dir)
+		}
+	}
+	return w[dir]
+}
+
 type standings []*standing
 
-// of finds or adds a workspace's standing. A folder that was in none may be
-// by now: a new project's first file often comes before its go.mod.
-func (all *standings) of(root, dir string) *standing {
-	if root == "" {
-		root = workspaceOf(dir)
-	}
+// of finds or adds a workspace's standing.
+func (all *standings) of(root string) *standing {
 	for _, s := range *all {
 		if s.root == root {
 			return s

@@ -57,9 +57,21 @@ var cases = []struct{ command, passed, failed string }{
 	{"go test || exit 1", "test", "test"},
 	{`go test $(go list ./...)`, "test", "test"},
 
-	// Only success is.
-	{"go vet && go test", "lint test", ""},
-	{"source .venv/bin/activate && pytest", "test", ""},
+	{"go test \\\n  ./...", "test", "test"},
+	{"source sub/activate && pytest", "test", "test"},
+	{"npm -w web test", "test", "test"},
+	{"pnpm -w test", "test", "test"},
+	{"yarn workspace web run lint", "lint", "lint"},
+	{"./gradlew cleanTest test", "test", "test"},
+
+	// One of the checks failed, so the weightiest did not pass.
+	{"go vet && go test", "lint test", "test"},
+	{"go test && go build", "test build", "test"},
+	{"go build && go vet", "build lint", "lint"},
+
+	// Only success is the check's.
+	{"source missing/activate && pytest", "test", ""},
+	{"go generate && go vet && go test", "lint test", ""},
 	{"go test && git commit -m x", "test", ""},
 	{"set -euo pipefail; go test | tail", "test", ""},
 	{"set -e; go generate; go test", "test", ""},
@@ -72,6 +84,12 @@ var cases = []struct{ command, passed, failed string }{
 	{"make -Csub test", "test@sub", "test@sub"},
 	{"npm --prefix=sub test", "test@sub", "test@sub"},
 	{"uv run --directory sub pytest", "test@sub", "test@sub"},
+	{"cd sub && gofmt -l .; go test", "test@sub", "test@sub"},
+	{"cd sub && go vet\ngo test", "test@sub", "test@sub"},
+	{"(go generate && cd sub); go test", "test", "test"},
+	{"mkdir -p sub && cd sub || exit 1; go test", "test@sub", ""},
+	{"{ false && cd sub; }; go test", "", ""},
+	{"false && cd sub && true; go test", "", ""},
 	{"cd missing && go test", "", ""},
 	{"cd $DIR && go test", "", ""},
 	{"cd && go test", "", ""},
@@ -91,6 +109,7 @@ var cases = []struct{ command, passed, failed string }{
 	{"pytest; echo ok", "", ""},
 	{"pytest\necho $?", "", ""},
 	{"pytest && echo ok || echo failed", "", ""},
+	{"pytest # a comment ends with its line \\\ntrue", "", ""},
 	{"pytest &", "", ""},
 	{"pytest & wait", "", ""},
 	{"! pytest", "", ""},
@@ -121,6 +140,9 @@ var cases = []struct{ command, passed, failed string }{
 	{"make -C test", "", ""},
 	{"mvn package -DskipTests", "", ""},
 	{"gradle build -x test", "", ""},
+	{"./gradlew cleanTest", "", ""},
+	{"./gradlew assembleAndroidTest", "", ""},
+	{"gradle help --task test", "", ""},
 	{"go test 'unclosed", "", ""},
 	{"", "", ""},
 }
@@ -128,6 +150,9 @@ var cases = []struct{ command, passed, failed string }{
 func project(t testing.TB) string {
 	dir := t.TempDir()
 	if err := os.Mkdir(filepath.Join(dir, "sub"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(filepath.Join(dir, "sub", "activate"), nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	return dir
@@ -170,7 +195,7 @@ func FuzzRead(f *testing.F) {
 				t.Errorf("malformed check %+v", check)
 			}
 		}
-		if len(proof.Failed) > 1 || len(proof.Failed) == 1 && !slices.Equal(proof.Failed, proof.Passed) {
+		if len(proof.Failed) > 1 || len(proof.Failed) == 1 && !slices.Contains(proof.Passed, proof.Failed[0]) {
 			t.Errorf("a failure is blamed on %v, of %v", proof.Failed, proof.Passed)
 		}
 		// Whatever it was, it proves nothing once its status is thrown away.

@@ -24,6 +24,9 @@ const (
 	Build Kind = "build"
 )
 
+// Kinds returns the kinds of check, the weightiest first.
+func Kinds() []Kind { return []Kind{Test, Lint, Build} }
+
 // Check is a check and the folder that it ran in.
 type Check struct {
 	Kind Kind
@@ -51,16 +54,19 @@ func Read(command, dir string, custom []string) Proof {
 		}
 	}
 	status := sh.list(parse(command))
-	checks := slices.Compact(status.checks)
-	if len(checks) == 1 && !status.shared {
-		return Proof{Passed: checks, Failed: checks}
-	}
-	return Proof{Passed: checks}
+	status.checks = slices.Compact(status.checks)
+	return Proof{Passed: status.checks, Failed: status.blame()}
 }
 
 func parse(command string) []*syntax.Stmt {
 	if len(command) > maxCommandBytes {
 		return nil
+	}
+	// The parser continues a comment over a backslash, and shells do not.
+	for line := range strings.Lines(command) {
+		if strings.Contains(line, "#") && strings.HasSuffix(strings.TrimRight(line, "\r\n"), `\`) {
+			return nil
+		}
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
 	if err != nil {
@@ -73,10 +79,28 @@ func parse(command string) []*syntax.Stmt {
 type status struct {
 	checks []Check // zero means that all of these passed
 	shared bool    // something else may have made it non-zero
+	forked bool    // if it is non-zero, a cd or a set may or may not have run
 }
 
+func (s status) canFail() bool { return s.shared || len(s.checks) > 0 }
+
 func (s status) and(next status) status {
-	return status{append(s.checks, next.checks...), s.shared || next.shared}
+	return status{append(s.checks, next.checks...), s.shared || next.shared, s.forked || next.forked}
+}
+
+// blame returns the check that a non-zero status counts against, if any. Of
+// several in one folder it is the weightiest: after a failed "go vet && go test",
+// only passing tests will do.
+func (s status) blame() []Check {
+	if s.shared || slices.ContainsFunc(s.checks, func(c Check) bool { return c.Dir != s.checks[0].Dir }) {
+		return nil
+	}
+	for _, kind := range Kinds() {
+		if i := slices.IndexFunc(s.checks, func(c Check) bool { return c.Kind == kind }); i >= 0 {
+			return []Check{s.checks[i]}
+		}
+	}
+	return nil
 }
 
 // shell is the state that earlier parts of a command leave for later ones.
@@ -92,15 +116,13 @@ func (sh *shell) list(stmts []*syntax.Stmt) status {
 	var last status
 	mayHaveEnded := false
 	for i, stmt := range stmts {
-		before := *sh
-		last = sh.statement(stmt)
-		canFail := last.shared || len(last.checks) > 0
-		if i < len(stmts)-1 && canFail && (sh.errexit || calls(stmt, "exit")) {
+		if last = sh.statement(stmt); i == len(stmts)-1 {
+			break
+		}
+		if last.canFail() && (sh.errexit || calls(stmt, "exit")) {
 			mayHaveEnded = true
 		}
-		// After "a && cd x;" the shell may be in either state.
-		moved := sh.dir != before.dir || sh.pipefail != before.pipefail
-		if i < len(stmts)-1 && canFail && moved {
+		if last.forked { // After "a && cd x;" the shell may be in either folder.
 			sh.dir = ""
 		}
 	}
@@ -124,7 +146,9 @@ func (sh *shell) statement(stmt *syntax.Stmt) status {
 		return sh.list(cmd.Stmts)
 	case *syntax.Subshell:
 		child := *sh
-		return child.list(cmd.Stmts)
+		inside := child.list(cmd.Stmts)
+		inside.forked = false
+		return inside
 	case *syntax.TimeClause:
 		if cmd.Stmt != nil {
 			return sh.statement(cmd.Stmt)
@@ -140,10 +164,16 @@ func (sh *shell) statement(stmt *syntax.Stmt) status {
 func (sh *shell) binary(cmd *syntax.BinaryCmd) status {
 	switch cmd.Op {
 	case syntax.AndStmt:
-		return sh.statement(cmd.X).and(sh.statement(cmd.Y))
+		left := sh.statement(cmd.X)
+		before := *sh
+		both := left.and(sh.statement(cmd.Y))
+		both.forked = both.forked || left.canFail() && (sh.dir != before.dir || sh.pipefail != before.pipefail)
+		return both
 	case syntax.OrStmt:
 		if keepsFailure(cmd.Y) {
-			return sh.statement(cmd.X)
+			left := sh.statement(cmd.X)
+			left.forked = false // Nothing runs after its failure.
+			return left
 		}
 		return sh.opaque(cmd)
 	}
@@ -177,6 +207,9 @@ func (sh *shell) call(words []string) status {
 		return status{}
 	case name == "echo" || name == "true" || name == "pwd":
 		return status{}
+	case (name == "source" || name == ".") && filepath.Base(first(args)) == "activate":
+		_, err := os.Stat(resolve(sh.dir, args[0])) // A virtual environment that exists is entered.
+		return status{shared: err != nil}
 	case name == unknown || slices.Contains(derailing, name):
 		sh.dir = ""
 	}

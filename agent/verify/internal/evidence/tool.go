@@ -32,11 +32,15 @@ func toolNamed(name string) tool {
 			idleFlags: flags("--collect-only --co --fixtures --markers --setup-only --setup-plan -V"),
 		}
 	case "npm", "pnpm", "yarn", "bun":
-		return tool{
+		manager := tool{
 			kind:     scriptKind,
 			dirFlags: flags("--prefix --dir --cwd -C"), valueFlags: flags("--filter -F --workspace"),
 			idleFlags: flags("--if-present --dry-run --listTests"),
 		}
+		if name == "npm" { // pnpm's -w takes no value.
+			manager.valueFlags = append(manager.valueFlags, "-w")
+		}
+		return manager
 	case "make", "gmake":
 		return tool{
 			kind:     makeKind,
@@ -50,7 +54,7 @@ func toolNamed(name string) tool {
 			idleFlags: flags("-DskipTests -Dmaven.test.skip -Dmaven.test.failure.ignore -fn --fail-never -v"),
 		}
 	case "gradle", "gradlew":
-		return tool{kind: gradleKind, dirFlags: flags("-p --project-dir"), valueFlags: flags("-x --exclude-task"), idleFlags: flags("-m --dry-run")}
+		return tool{kind: gradleKind, dirFlags: flags("-p --project-dir"), valueFlags: flags("-x --exclude-task --task"), idleFlags: flags("-m --dry-run")}
 	}
 	return wrapperNamed(name)
 }
@@ -136,6 +140,9 @@ func cargoKind(operands, args []string) Kind {
 }
 
 func scriptKind(operands, _ []string) Kind {
+	if first(operands) == "workspace" { // yarn workspace web test
+		operands = operands[min(2, len(operands)):]
+	}
 	if verb := first(operands); verb == "run" || verb == "run-script" {
 		operands = operands[1:]
 	}
@@ -168,7 +175,7 @@ func makeKind(targets, args []string) Kind {
 	if slices.Contains(targets, "check") { // By make's convention, the tests.
 		return Test
 	}
-	for _, kind := range []Kind{Test, Lint, Build} {
+	for _, kind := range Kinds() {
 		if slices.ContainsFunc(targets, func(target string) bool { return targetKind(target) == kind }) {
 			return kind
 		}
@@ -186,7 +193,8 @@ func mavenKind(phases, _ []string) Kind {
 func gradleKind(tasks, args []string) Kind {
 	runsTests := func(task string) bool {
 		name := task[strings.LastIndex(task, ":")+1:]
-		return name == "test" || name == "check" || name == "build" || strings.HasSuffix(name, "Test")
+		prepares := slices.ContainsFunc([]string{"clean", "assemble", "compile", "install", "uninstall"}, func(verb string) bool { return strings.HasPrefix(name, verb) })
+		return name == "test" || name == "check" || name == "build" || strings.HasSuffix(name, "Test") && !prepares
 	}
 	for i, arg := range args {
 		if (arg == "-x" || arg == "--exclude-task") && runsTests(first(args[i+1:])) {
