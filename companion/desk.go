@@ -22,6 +22,9 @@ import (
 const (
 	// hostGrace lets the panel start after us, as it may at login.
 	hostGrace = 10 * time.Second
+	// drawDelay lets a notification go first, and makes one drawing of many
+	// changes. After each, a panel reads the whole menu again.
+	drawDelay = 50 * time.Millisecond
 	// failureStays is how long the menu repeats a failure.
 	failureStays = time.Minute
 )
@@ -47,14 +50,15 @@ type desk struct {
 func (d *desk) run(ctx context.Context) {
 	defer d.errands.Wait()
 	hostCheck := time.After(hostGrace)
+	var draw, change <-chan time.Time
 	for {
-		var change <-chan time.Time
-		if next := d.redraw(time.Now()); !next.IsZero() {
-			change = time.After(time.Until(next))
-		}
 		select {
 		case <-ctx.Done():
 			return
+		case <-draw:
+			d.tray.Draw(d.state.Menu(time.Now()))
+			draw = nil
+			continue
 		case <-change:
 		case snapshot := <-d.feed.Snapshots():
 			d.take(snapshot)
@@ -71,11 +75,16 @@ func (d *desk) run(ctx context.Context) {
 		case <-hostCheck:
 			d.checkHost(ctx)
 		}
+		change = d.update(time.Now())
+		if draw == nil {
+			draw = time.After(drawDelay)
+		}
 	}
 }
 
-// redraw brings the screen up to date, and returns when time alone next changes it.
-func (d *desk) redraw(now time.Time) time.Time {
+// update brings the notifications and the menu's state up to date. Its channel
+// fires when time alone next changes them.
+func (d *desk) update(now time.Time) <-chan time.Time {
 	s := &d.state
 	if !s.PausedUntil.IsZero() && !now.Before(s.PausedUntil) {
 		s.Paused, s.PausedUntil = false, time.Time{}
@@ -90,13 +99,12 @@ func (d *desk) redraw(now time.Time) time.Time {
 	}
 	d.notifier.Apply(d.planner.Plan(announced, now)...)
 	s.Slots.Sync(s.Pending, now)
-	d.tray.Draw(s.Menu(now))
 
 	times := []time.Time{s.Slots.NextChange(now), d.planner.NextChange(), s.PausedUntil, d.failedAt.Add(failureStays)}
 	if times = slices.DeleteFunc(times, func(t time.Time) bool { return !t.After(now) }); len(times) == 0 {
-		return time.Time{}
+		return nil
 	}
-	return slices.MinFunc(times, time.Time.Compare)
+	return time.After(slices.MinFunc(times, time.Time.Compare).Sub(now))
 }
 
 // take adopts a snapshot. While the service is down its questions stay in the

@@ -27,8 +27,9 @@ type Notification struct {
 }
 
 // Notifications returns those that are on the screen, oldest first.
-func (d *Desktop) Notifications() []Notification {
-	return slices.DeleteFunc(d.History(), func(n Notification) bool { return !n.open })
+func (d *Desktop) Notifications() (open []Notification) {
+	d.monitor.change(0, func(n *Notification) { open = append(open, *n) })
+	return open
 }
 
 // History returns every notification so far. One that was replaced counts once.
@@ -141,13 +142,13 @@ func (m *monitor) add(n Notification) {
 	}
 }
 
-// change edits the open notification with an id, or with 0 all of them.
-func (m *monitor) change(id uint32, edit func(*Notification)) {
+// change visits the open notification with an id, or with 0 all of them.
+func (m *monitor) change(id uint32, visit func(*Notification)) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for i := range m.all {
 		if m.all[i].open && (id == 0 || m.all[i].ID == id) {
-			edit(&m.all[i])
+			visit(&m.all[i])
 		}
 	}
 }

@@ -39,7 +39,7 @@ func TestTheNotificationItselfOpensThePageAndNeverAnswers(t *testing.T) {
 func TestAQuestionSettledElsewhereGoesAway(t *testing.T) {
 	onBothDrivers(t, func(t *testing.T, s *scene) {
 		s.tray()
-		idle := s.Icon()
+		idle := s.steadyIcon()
 		answered, _ := s.ask("Answered?"), s.ask("Stays?")
 		s.AwaitNotifications(2)
 		rig.Eventually(t, "the icon to change", func() bool { return s.Icon() != idle && s.Icon() != 0 })
@@ -99,7 +99,7 @@ func TestAPauseSilencesNotificationsButNotTheIcon(t *testing.T) {
 		s.ask("Before?")
 		s.AwaitNotifications(1)
 		s.Await("Before?")
-		waiting := s.Icon()
+		waiting := s.steadyIcon()
 		for _, pause := range []string{"For an hour", "Until I resume"} {
 			s.Click("Pause notifications", pause)
 			s.AwaitNotifications(0)

@@ -71,6 +71,13 @@ func (s *scene) wantAnswer(q openapi.Question, choices ...string) {
 	}
 }
 
+// steadyIcon returns the icon, though its file may be in the middle of a change.
+func (s *scene) steadyIcon() (icon uint32) {
+	s.t.Helper()
+	rig.Eventually(s.t, "the icon", func() bool { icon = s.Icon(); return icon != 0 })
+	return icon
+}
+
 // pickFirstByHand opens the panel's own menu and picks the first choice of the
 // first question. Nothing says when the panel has drawn it, so it tries again.
 func (s *scene) pickFirstByHand(q openapi.Question) {

@@ -21,7 +21,7 @@ func TestTheServiceCanRestartBetweenQuestionAndClick(t *testing.T) {
 		s.tray()
 		ask := s.service.Start("ask", "Which database?", "-c", "Postgres", "-c", "SQLite")
 		s.Await("Which database?", "SQLite")
-		waiting := s.Icon()
+		waiting := s.steadyIcon()
 
 		s.service.Kill()
 		s.Await("The service is down")
