@@ -27,7 +27,7 @@ func (p *Pool) permit(plugin, server string) error {
 	case err != nil:
 		// The cause may quote the settings, which are not the plugin's to read.
 		p.config.Logger.Warn("cannot read an MCP allowlist", "key", key, "error", err)
-		next = key + " could not be read as a list of server names. Run `askhook config check`."
+		next = key + " is no list of server names, or the settings have an error. Run `askhook config check`."
 	case slices.Contains(allowed, "*"):
 		next += ` There is no wildcard: "*" allows nothing.`
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -131,6 +132,15 @@ func TestOneBrokenServerDoesNotHideAnothersTools(t *testing.T) {
 	if len(tools) == 0 || !strings.Contains(fmt.Sprint(err), "mcp_servers.gone") {
 		t.Errorf("%d tools, error %v", len(tools), err)
 	}
+}
+
+func TestACommandMayStartAtTheUsersHome(t *testing.T) {
+	r := newPoolRig(t)
+	home, name := filepath.Split(r.entry.Command)
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	r.entry.Command = "~/" + name
+	r.text("echo")
 }
 
 func TestAChildGetsNoneOfOurKeys(t *testing.T) {

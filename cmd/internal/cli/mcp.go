@@ -85,5 +85,12 @@ func newMCPPool(home config.Home, logger *slog.Logger) *mcp.Pool {
 		}
 		return known
 	}
-	return mcp.NewPool(mcp.PoolConfig{Servers: servers, Allowlist: home.MCPAllowlist, Logger: logger})
+	allowlist := func(plugin string) ([]string, error) {
+		// The fault may hide a change of trust, which the known servers would miss.
+		if _, _, err := home.Load(); err != nil {
+			return nil, err
+		}
+		return home.MCPAllowlist(plugin)
+	}
+	return mcp.NewPool(mcp.PoolConfig{Servers: servers, Allowlist: allowlist, Logger: logger})
 }

@@ -38,7 +38,11 @@ type child struct {
 }
 
 func start(target Target) (*child, error) {
-	cmd := exec.Command(target.Command, target.Args...)
+	program := target.Command
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(program, "~/") {
+		program = home + program[1:]
+	}
+	cmd := exec.Command(program, target.Args...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return !slices.Contains(inherited, strings.ToUpper(name))

@@ -38,6 +38,7 @@ func TestEachDenialNamesTheKeyAndStartsNoProcess(t *testing.T) {
 		"a wildcard":     servers + allowing(`"*"`),
 		"listed *":       servers + allowing(`["*"]`),
 		"broken file":    servers + allowing("[docs]") + "}{",
+		"a bad setting":  docsServer(t, service.Home, "untrustd") + allowing("[docs]"),
 	} {
 		service.Write("config.yaml", settings)
 		denied(name)
@@ -50,6 +51,8 @@ func TestEachDenialNamesTheKeyAndStartsNoProcess(t *testing.T) {
 	service.Write("config.yaml", servers+allowing("[docs]"))
 	text(t, call(t, service.Home, "docs", "search"))
 	rig.Must(os.Stat(service.Path("started")))(t)
+	service.Write("config.yaml", docsServer(t, service.Home, "untrusted")+allowing("[docs]")+"agent: {max_verify_nudges: many}")
+	denied("trust withdrawn beside a bad setting")
 	rig.Check(t, os.Remove(service.Path("config.yaml")))
 	rig.Check(t, os.Mkdir(service.Path("config.yaml"), 0o700))
 	denied("unreadable file")
