@@ -28,6 +28,14 @@ func TestMain(m *testing.M) {
 		note("start")
 		fmt.Fprintln(os.Stderr, "bad key "+os.Getenv("KEY"))
 		os.Exit(3)
+	case "refusing":
+		for requests := json.NewDecoder(os.Stdin); ; {
+			var request struct{ ID json.RawMessage }
+			if requests.Decode(&request) != nil {
+				return
+			}
+			fmt.Printf(`{"jsonrpc":"2.0","id":%s,"error":{"code":-32000,"message":"sign in first"}}`+"\n", request.ID)
+		}
 	case "idle":
 		time.Sleep(time.Hour)
 	default:

@@ -99,6 +99,12 @@ func TestAServerThatKeepsFailingIsLeftAlone(t *testing.T) {
 	r.expectJournal("start start start")
 }
 
+func TestARefusedHandshakeGivesTheServersReason(t *testing.T) {
+	r := newPoolRig(t)
+	r.entry.Env["FIXTURE"] = "refusing"
+	r.expectFailure(r.call("echo", ""), "sign in first")
+}
+
 func TestTheBreakerLetsARepairedServerBack(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newPoolRig(t)

@@ -66,7 +66,9 @@ type connection struct {
 
 // run opens the connection, and closes it when ctx ends.
 func (c *connection) run(ctx context.Context, target Target) {
-	c.err = c.open(ctx, target)
+	if err := c.open(ctx, target); err != nil {
+		c.err = c.explain(err)
+	}
 	close(c.ready)
 	if c.err == nil {
 		<-ctx.Done()
@@ -129,8 +131,9 @@ func (c *connection) tools(ctx context.Context) ([]mcp.Tool, error) {
 }
 
 // explain replaces "transport closed" with how the process ended, if it did.
+// One that failed to open is ended by us, which explains nothing.
 func (c *connection) explain(err error) error {
-	if c.child != nil {
+	if c.child != nil && c.err == nil {
 		if exit := c.child.exit(); exit != nil {
 			return exit
 		}
