@@ -45,6 +45,23 @@ func TestSignInExplainsARefusalAndNeverLeadsToAnotherSite(t *testing.T) {
 	b.see("h1", "Inbox")
 }
 
+func TestAUsedLinkOpensTheInboxOfABrowserThatIsSignedIn(t *testing.T) {
+	service, b := signedIn(t, "/history")
+	b.open(service.URL + "/sign-in/USEDBEFORE")
+	b.see("h1", "Inbox")
+}
+
+func TestATabThatWaitsToSignInGoesOnOnceAnotherHas(t *testing.T) {
+	service, b := rig.Serve(t), newBrowser(t)
+	b.expectInConsole("401")
+	b.open(service.URL + "/history")
+	b.see("h1", "Sign in")
+	b.seeNo(".problem", "revoked")
+	newTab(b.ctx, t).signIn(service, "/")
+	evaluate[bool](b, "dispatchEvent(new Event('focus'))") // Headless tabs never lose the focus.
+	b.see("h1", "History")
+}
+
 func TestAResponderSeesOnlyWhatItCanUse(t *testing.T) {
 	service, b := rig.Serve(t), newBrowser(t)
 	b.open(service.URL)
@@ -97,6 +114,7 @@ func TestRevokingItsTokenSignsABrowserOutAndKeepsItsDraft(t *testing.T) {
 
 	me := rig.Must(service.Connect(token).WhoamiWithResponse(t.Context()))(t).JSON200
 	rig.Must(service.Admin.RevokeTokenWithResponse(t.Context(), me.ID))(t)
+	b.see(".problem", "revoked")
 	b.fill("[name=token]", service.AdminToken+kb.Enter)
 	b.see("textarea", "half a thought")
 }

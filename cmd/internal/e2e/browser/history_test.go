@@ -8,6 +8,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/askhook/askhook/cmd/internal/rig"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -44,6 +45,22 @@ func TestEventsAreFilteredAndUnfold(t *testing.T) {
 	b.fill("[name=type]", "build.*")
 	b.click("li:only-child .record", "build.finished")
 	b.see(".payload", `"branch": "main"`)
+}
+
+// The page's clock and timers are replaced, so that nothing here takes time.
+func TestAListThatIsSlowToReadIsReadLessOften(t *testing.T) {
+	service, b := rig.Serve(t), newBrowser(t)
+	b.open(service.URL + "/sign-in")
+	rested := evaluate[int](b, `import('/assets/js/lib/refresh.js').then(async ({ coalesce, inBackground }) => {
+		let now = 0;
+		performance.now = () => now;
+		window.setTimeout = (resume, ms) => { now += ms; resume(); };
+		await inBackground(coalesce(() => { now += 2000; }))();
+		return now - 2000;
+	})`)
+	if rested < 18_000 {
+		t.Errorf("after a read of 2 s the page rested %d ms, want nine times as long", rested)
+	}
 }
 
 func TestAnUnknownQuestionSaysSo(t *testing.T) {

@@ -124,6 +124,38 @@ func TestTheKeyboardAloneClearsTheInbox(t *testing.T) {
 	}
 }
 
+func TestKeysMeantForAQuestionThatLeftAnswerNoOther(t *testing.T) {
+	service, b := signedIn(t, "/")
+	other, meant := service.Ask(approval("rm -rf build")), service.Ask(approval("ls"))
+	b.see(field(meant), "ls")
+	b.press("jj")
+	service.Answer(meant.ID, openapi.NewAnswer{Choices: []string{openapi.Allow}})
+	b.seeNo(field(meant), "")
+	b.press("1" + kb.Enter)
+	b.see(".toast", "pick a question")
+	b.press("j2" + kb.Enter)
+	checkAnswer(t, service, other, "", openapi.Deny)
+}
+
+func TestAPageOfOneQuestionNamesItsAgentAndNeedsNoPicking(t *testing.T) {
+	service, b := signedIn(t, "/history")
+	q := service.Ask(question("Which database?", "Postgres", "SQLite"))
+	b.click(".record", "Claude Code · shop")
+	b.see(".asker", "Claude Code asks in shop")
+	b.press("2" + kb.Enter)
+	checkAnswer(t, service, q, "", "SQLite")
+}
+
+func TestTextTypedWhileAnAnswerIsOnItsWayIsKept(t *testing.T) {
+	service, b := signedIn(t, "/")
+	q := service.Ask(question("What should it be called?"))
+	b.fill("textarea", "one")
+	evaluate[chromedp.Void](b, `document.activeElement.form.requestSubmit(); void document.execCommand('insertText', false, ' two')`)
+	checkAnswer(t, service, q, "one")
+	b.see(".late", "before your text was sent")
+	b.see("textarea", "one two")
+}
+
 func TestHalfTypedTextIsNeverLost(t *testing.T) {
 	service, b := signedIn(t, "/")
 	above, mine := service.Ask(question("Above?")), service.Ask(question("What should it be called?"))
@@ -169,4 +201,20 @@ func TestAClickDoesNotLandOnAQuestionThatJustMoved(t *testing.T) {
 	if got := until[string](b, "the first question to go", "window.hit"); got != "DIV" {
 		t.Errorf("a click would hit %s, want the DIV behind the other question's Allow", got)
 	}
+}
+
+func TestButtonsThatMoveOnAGroupsOwnPageIgnoreThePointerToo(t *testing.T) {
+	service, b := signedIn(t, "/")
+	first, second := service.Ask(inGroup(question("Which database?", "Postgres", "SQLite"))), service.Ask(inGroup(approval("make")))
+	b.open(service.URL + "/questions/" + first.ID)
+	b.see(".allow", "Allow")
+	evaluate[chromedp.Void](b, `new MutationObserver(() => {
+		if (document.querySelector('.settled')) window.pointer ??= getComputedStyle(document.querySelector('.allow')).pointerEvents;
+	}).observe(document.body, { childList: true, subtree: true })`)
+	service.Answer(first.ID, openapi.NewAnswer{Text: "Neither"})
+	if got := until[string](b, "the first question to be settled", "window.pointer"); got != "none" {
+		t.Errorf("pointer-events = %s as Allow moved", got)
+	}
+	b.click("button", "Allow")
+	checkAnswer(t, service, second, "", openapi.Allow)
 }

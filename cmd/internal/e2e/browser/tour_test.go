@@ -32,7 +32,7 @@ func TestEveryPageSuitsEveryone(t *testing.T) {
 		b.examine(name)
 	}
 	visit("empty", service.URL, "#empty", "Nothing")
-	visit("sign-in", service.URL+"/sign-in?expired=1", "h1", "Sign in")
+	visit("sign-in", service.URL+"/sign-in?ended=true", "h1", "Sign in")
 	visit("no-endpoints", service.URL+"/endpoints", "#empty", "No endpoints")
 
 	settled, groupLink, approvalLink := stageADay(t, service)

@@ -1,13 +1,14 @@
 // What every page of the app shares: who is signed in, what waits, and whether the service is there.
 
-import { Problem, get, list, remove } from './api.js';
+import { Problem, get, list, query, remove } from './api.js';
 import { $, $$, fill, h, whenChanged } from './dom.js';
 import { subscribe } from './live.js';
-import { coalesce, whileVisible } from './refresh.js';
+import { coalesce, sleep, whileVisible } from './refresh.js';
 
 const mostWaiting = 200;
 const retryMs = 2000;
 const title = document.title;
+let wasSignedIn = false;
 
 /** Shows a short message that goes by itself. */
 export function toast(message, tone = 'good') {
@@ -37,7 +38,7 @@ export function reporting(action) {
 const showTrouble = whenChanged((message) => fill($('#trouble'), message));
 
 function signIn() {
-  location.replace(`/sign-in?next=${encodeURIComponent(location.pathname + location.search)}`);
+  location.replace(`/sign-in?${query({ next: location.pathname + location.search, ended: wasSignedIn })}`);
 }
 
 /** Runs a read of the API, and reports whether it worked. The banner says why it did not. */
@@ -52,6 +53,11 @@ async function attempt(read) {
     else showTrouble(error.status ? error.message : 'askhook does not reply. This page goes on by itself once it is back, and keeps what you type.');
     return false;
   }
+}
+
+/** Like attempt, but tries until it works. */
+export async function persist(read) {
+  while (!await attempt(read)) await sleep(retryMs);
 }
 
 /** Returns a coalesced function that runs load and shows its failure. */
@@ -94,12 +100,12 @@ export async function signedIn() {
     await new Promise(() => {}); // The browser is leaving this page.
   }
   let me;
-  while (!await attempt(async () => { me = await get('/v1/whoami'); })) {
-    await new Promise((resume) => { setTimeout(resume, retryMs); });
-  }
+  await persist(async () => { me = await get('/v1/whoami'); });
+  wasSignedIn = true;
   fill($('#who'), h('b', {}, me.name), me.name !== me.role && ` (${me.role})`);
   $$('[data-admin]').forEach((element) => { element.hidden = me.role !== 'admin'; });
   $('#sign-out').onclick = reporting(async () => {
+    wasSignedIn = false;
     await remove('/v1/browser-session');
     sessionStorage.clear();
     location.assign('/sign-in');

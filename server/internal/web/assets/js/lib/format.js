@@ -27,6 +27,14 @@ export function duration(ms) {
 
 export const plural = (count, one, many = `${one}s`) => `${count.toLocaleString('en')} ${count === 1 ? one : many}`;
 
+const agents = new Map([['claude', 'Claude Code'], ['codex', 'Codex'], ['gemini', 'Gemini CLI'], ['hermes', 'Hermes']]);
+
+/** An agent's name as the tray gives it. */
+export const agentName = (agent) => agents.get(agent) ?? agent;
+
+/** An agent and its project, as in "Claude Code · shop". */
+export const source = ({ agent, cwd }) => [agentName(agent), projectName(cwd)].filter(Boolean).join(' · ');
+
 /** A project is the last part of the agent's directory, on any system. */
 export const projectName = (cwd = '') => cwd.split(/[/\\]/).findLast(Boolean) ?? cwd;
 

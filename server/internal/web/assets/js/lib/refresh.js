@@ -1,33 +1,54 @@
 // Keeping a page current without flooding the service.
 
 const restMs = 150;
+const restPerWork = 9;
+const longestRestMs = 30_000;
+
+export const sleep = (ms) => new Promise((resume) => { setTimeout(resume, ms); });
 
 /**
  * Returns a function that runs task. Runs never overlap, and any number of calls during one
  * lead to a single further run after a short rest, so the last call always sees fresh data.
+ * A call resolves once the runs have ended.
  */
 export function coalesce(task) {
-  let running = false;
+  let running;
   let again = false;
-  return async () => {
-    again = true;
-    if (running) return;
-    running = true;
-    try {
-      while (again) {
-        again = false;
+  async function run() {
+    while (again) {
+      again = false;
+      try {
         await task();
-        await new Promise((resume) => { setTimeout(resume, restMs); });
+      } catch (error) {
+        reportError(error);
       }
-    } finally {
-      running = false;
+      await sleep(restMs);
     }
+    running = undefined;
+  }
+  return () => {
+    again = true;
+    running ??= run();
+    return running;
   };
 }
 
-/** Calls refresh at intervals while the page is on screen, and when it comes back. */
+/**
+ * Wraps a coalesced refresh for the times when nobody asked for it. It does nothing while the page
+ * is hidden, and rests in proportion to its cost: a list that is slow to read from a large store
+ * then takes a tenth of the service's time, and not all of it.
+ */
+export function inBackground(refresh) {
+  return coalesce(async () => {
+    if (document.hidden) return;
+    const started = performance.now();
+    await refresh();
+    await sleep(Math.min((performance.now() - started - restMs) * restPerWork, longestRestMs));
+  });
+}
+
+/** Calls a coalesced refresh at intervals while the page is on screen, and when it comes back. */
 export function whileVisible(refresh, seconds) {
-  const refreshIfVisible = () => document.hidden || refresh();
-  setInterval(refreshIfVisible, seconds * 1000);
-  document.addEventListener('visibilitychange', refreshIfVisible);
+  setInterval(inBackground(refresh), seconds * 1000);
+  document.addEventListener('visibilitychange', () => document.hidden || refresh());
 }

@@ -6,6 +6,7 @@ import { coalesce, whileVisible } from '../lib/refresh.js';
 import { linkDesk } from '../question/desk.js';
 import { questionForm } from '../question/form.js';
 import { listenForKeys } from '../question/keys.js';
+import { steadily } from '../question/steady.js';
 
 const link = location.pathname;
 const showTrouble = whenChanged((message) => fill($('#trouble'), message));
@@ -17,7 +18,7 @@ const refresh = coalesce(async () => {
   try {
     const { items } = await get(`${link}/questions`);
     form ??= questionForm(items[0], linkDesk(link, refresh));
-    form.update(items);
+    steadily(() => form.update(items));
     $('#preview')?.replaceWith(form.element);
     over = items.every(({ status }) => status !== 'pending');
     showTrouble('');

@@ -2,7 +2,7 @@
 
 import { adminPage } from '../lib/app.js';
 import { fill, h } from '../lib/dom.js';
-import { projectName, shorten, time } from '../lib/format.js';
+import { shorten, source, time } from '../lib/format.js';
 import { listing } from '../lib/listing.js';
 import { payload } from '../lib/payload.js';
 import { whileVisible } from '../lib/refresh.js';
@@ -19,7 +19,7 @@ function row({ id, type, timestamp, data }) {
   },
   h('summary.record', {},
     h('span.what', {}, h('code.type', {}, type), h('small', { dir: 'auto' }, shorten(gist, 120) || id)),
-    h('span.when', {}, time(timestamp), h('small', {}, [agent, projectName(cwd)].filter(Boolean).join(' · ')))),
+    h('span.when', {}, time(timestamp), h('small', {}, source({ agent, cwd })))),
   body);
   return { element: h('li', {}, details) };
 }

@@ -2,8 +2,9 @@
 
 import { signedIn, watchQuestions } from '../lib/app.js';
 import { badge, fill, h, whenChanged } from '../lib/dom.js';
-import { projectName, shorten, time } from '../lib/format.js';
+import { shorten, source, time } from '../lib/format.js';
 import { listing } from '../lib/listing.js';
+import { inBackground } from '../lib/refresh.js';
 import { said, verdict } from '../question/outcome.js';
 
 function status({ status: name, kind, answer }) {
@@ -28,10 +29,10 @@ function row({ id }) {
         h('b', { dir: 'auto' }, shorten(question.question, 200)),
         question.kind === 'approval' && question.detail && h('code', {}, shorten(question.detail, 100)),
         result(question)),
-      h('span.when', {}, time(question.created_at), h('small', {}, [question.agent, projectName(question.cwd)].filter(Boolean).join(' · '))))),
+      h('span.when', {}, time(question.created_at), h('small', {}, source(question))))),
   };
 }
 
 const me = await signedIn();
-const refresh = listing('/v1/questions', row, { always: { order: 'newest' } });
+const refresh = inBackground(listing('/v1/questions', row, { always: { order: 'newest' } }));
 watchQuestions(me, () => { refresh(); });

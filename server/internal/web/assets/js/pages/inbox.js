@@ -3,18 +3,16 @@
 import { find } from '../lib/api.js';
 import { announce, signedIn, toast, watchQuestions } from '../lib/app.js';
 import { $, $$, fill, h, keyedList } from '../lib/dom.js';
-import { plural, projectName, shorten } from '../lib/format.js';
+import { agentName, plural, projectName, shorten } from '../lib/format.js';
 import { signedInDesk } from '../question/desk.js';
 import { drafts } from '../question/drafts.js';
 import { questionForm } from '../question/form.js';
 import { listenForKeys, shortcuts } from '../question/keys.js';
 import { said } from '../question/outcome.js';
+import { steadily } from '../question/steady.js';
 
-const steadyMs = 600;
-const projects = $('#projects');
-const showProjects = keyedList(projects, projectView);
+const showProjects = keyedList($('#projects'), projectView);
 let seen;
-let steadying;
 
 const desk = signedInDesk((question) => {
   if (question) toast(question.answer ? `Sent: ${shorten(said(question.answer).join(', '), 60)}` : 'Dismissed');
@@ -23,7 +21,7 @@ const desk = signedInDesk((question) => {
 
 const refresh = watchQuestions(await signedIn(), async ({ items, more }) => {
   const questions = await withUnsent(items);
-  steadily(() => showProjects(groupBy(questions, ({ host, cwd }) => JSON.stringify([host, cwd]))));
+  steadily(() => redraw(questions));
   fill($('#summary'), items.length ? `${more ? 'Over ' : ''}${plural(items.length, 'question waits', 'questions wait')} for you.` : 'No agent waits for you.');
   $('#empty').hidden = questions.length > 0;
   $('#overflow').hidden = !more;
@@ -33,7 +31,10 @@ const refresh = watchQuestions(await signedIn(), async ({ items, more }) => {
 $('#use-shortcuts').checked = shortcuts.on;
 $('#use-shortcuts').onchange = ({ target }) => { shortcuts.on = target.checked; };
 $('#show-shortcuts').onclick = () => $('#shortcuts').showModal();
-listenForKeys(() => $('#shortcuts').showModal());
+listenForKeys({
+  help: () => $('#shortcuts').showModal(),
+  unfocused: () => toast('Press j to pick a question first.'),
+});
 
 /** Adds the questions that no longer wait but have a draft or the caret, so that they stay on the page. */
 async function withUnsent(pending) {
@@ -76,35 +77,19 @@ function sessionView({ questions: [{ session_id: session, model }] }) {
   };
 }
 
-/**
- * Redraws. If that moves a question, the pointer cannot press anything for a moment, so that a
- * click meant for one question never lands on another. The focus goes on from a form just sent.
- */
-function steadily(redraw) {
+/** Shows the questions. The focus goes on from a form just sent. */
+function redraw(questions) {
   const cards = $$('.card');
-  const onScreen = cards.map((card) => [card, card.getBoundingClientRect()])
-    .filter(([, { top, bottom }]) => bottom > 0 && top < innerHeight);
   const sent = $('.card:focus');
-  redraw();
-  if (sent && !sent.isConnected) {
-    const next = cards.slice(cards.indexOf(sent)).find((card) => card.isConnected) ?? $$('.card').at(-1);
-    next?.querySelector('.question').focus({ preventScroll: true });
-  }
-  if (onScreen.some(moved)) {
-    projects.classList.add('shifting');
-    clearTimeout(steadying);
-    steadying = setTimeout(() => projects.classList.remove('shifting'), steadyMs);
-  }
-}
-
-function moved([card, before]) {
-  const now = card.getBoundingClientRect();
-  return Math.abs(now.top - before.top) > 1 || Math.abs(now.bottom - before.bottom) > 1;
+  showProjects(groupBy(questions, ({ host, cwd }) => JSON.stringify([host, cwd])));
+  if (!sent || sent.isConnected) return;
+  const next = cards.slice(cards.indexOf(sent)).find((card) => card.isConnected) ?? $$('.card').at(-1);
+  next?.querySelector('.question:not(.settled)')?.focus({ preventScroll: true });
 }
 
 function announceNew(pending) {
   const arrived = seen ? pending.filter(({ id }) => !seen.has(id)) : [];
   seen = new Set(pending.map(({ id }) => id));
   if (arrived.length > 1) announce(`${arrived.length} new questions`);
-  else if (arrived.length) announce(`${arrived[0].agent || 'An agent'} asks: ${shorten(arrived[0].question, 200)}`);
+  else if (arrived.length) announce(`${agentName(arrived[0].agent) || 'An agent'} asks: ${shorten(arrived[0].question, 200)}`);
 }

@@ -7,6 +7,7 @@ import { exactTime } from '../lib/format.js';
 import { signedInDesk } from '../question/desk.js';
 import { questionForm } from '../question/form.js';
 import { listenForKeys } from '../question/keys.js';
+import { steadily } from '../question/steady.js';
 
 const id = location.pathname.split('/').at(-1);
 const code = (text) => text && h('code', {}, text);
@@ -38,7 +39,7 @@ const refresh = watchQuestions(await signedIn(), async () => {
   const questions = await withGroup(question);
   const opening = !form;
   form ??= questionForm(question, signedInDesk(() => refresh()));
-  form.update(questions);
+  steadily(() => form.update(questions));
   showFacts(question);
   if (!opening) return;
   fill($('#question'), form.element);

@@ -1,7 +1,7 @@
 // The form for one question, or for a group that was asked together.
 
 import { $, button, fill, h, keyedList } from '../lib/dom.js';
-import { projectName, time } from '../lib/format.js';
+import { agentName, projectName, time } from '../lib/format.js';
 import { onSubmit } from '../lib/form.js';
 import { questionField } from './field.js';
 
@@ -46,8 +46,10 @@ export function questionForm(first, desk) {
   }
 
   async function answer(field, choices) {
-    const question = await desk.answer(field.id, { ...field.answer(), choices });
-    field.clear();
+    const { text } = field.answer();
+    const question = await desk.answer(field.id, { choices, text });
+    // What was typed while the answer was on its way is still unsent.
+    if (field.answer().text === text) field.clear();
     settled(field, question);
   }
 
@@ -86,7 +88,7 @@ export function questionForm(first, desk) {
 function asker({ agent, cwd, host, kind, created_at: asked }) {
   return h('p.asker', {},
     h('span', {},
-      h('b', {}, agent || 'An agent'),
+      h('b', {}, agentName(agent) || 'An agent'),
       kind === 'approval' ? ' asks permission' : ' asks',
       h('span.where', { title: cwd }, cwd && [' in ', h('b', {}, projectName(cwd))], host && ` on ${host}`)),
     time(asked));

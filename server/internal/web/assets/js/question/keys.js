@@ -1,5 +1,6 @@
 // Keyboard shortcuts. A letter or a digit only selects, and it takes Enter to send, so a stray
-// key never settles anything.
+// key never settles anything. Keys act on the question with the focus and never on whichever is
+// first, since another takes that place the moment that one is settled elsewhere.
 
 import { $, $$ } from '../lib/dom.js';
 
@@ -18,34 +19,40 @@ function focused() {
   return active.closest('.question') ?? waiting().findLast((question) => question.form === active.closest('form'));
 }
 
-const current = () => focused() ?? waiting()[0];
-
 function move(step) {
   const questions = waiting();
-  const next = questions[questions.indexOf(focused()) + step] ?? current();
+  const at = questions.indexOf(focused());
+  const firstInSight = () => questions.find((question) => question.getBoundingClientRect().bottom > 0) ?? questions.at(-1);
+  const next = at < 0 ? firstInSight() : questions[at + step];
   next?.focus({ preventScroll: true });
   next?.scrollIntoView({ block: 'nearest' });
 }
 
-function choose(number) {
-  const control = $$('.choice input:enabled, .allow, .deny', current())[number - 1];
+const choose = (number) => (question) => {
+  const control = $$('.choice input:enabled, .allow, .deny', question)[number - 1];
   control?.focus();
   if (control?.matches('input')) control.click();
-}
-
-const actions = {
-  j: () => move(1),
-  k: () => move(-1),
-  t: () => $('textarea', current()).focus(),
-  x: () => $('.dismiss', current().form)?.focus(),
-  1: () => choose(1),
-  2: () => choose(2),
-  3: () => choose(3),
-  4: () => choose(4),
 };
 
-/** Listens for the shortcuts. help, if given, runs for "?". */
-export function listenForKeys(help) {
+const actions = {
+  t: (question) => $('textarea', question).focus(),
+  x: (question) => $('.dismiss', question.form)?.focus(),
+  1: choose(1),
+  2: choose(2),
+  3: choose(3),
+  4: choose(4),
+};
+
+/** On a page of one question, keys can mean no other. */
+function onTheOnlyQuestion(act) {
+  const [only, ...others] = $$('fieldset.question');
+  if (only && !others.length) act(only);
+}
+
+/** Listens for the shortcuts. help runs for "?", and unfocused(act) for a key that has no question to act on. */
+export function listenForKeys({ help, unfocused = onTheOnlyQuestion } = {}) {
+  const pageActions = { j: () => move(1), k: () => move(-1), '?': help };
+  const onFocused = (act) => act && (() => (focused() ? act(focused()) : unfocused(act)));
   document.addEventListener('keydown', (event) => {
     const { key, target } = event;
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || $('dialog[open]')) return;
@@ -60,7 +67,7 @@ export function listenForKeys(help) {
     } else if (key === 'Enter') {
       if (target.matches('.question, .choice input')) action = () => target.form.requestSubmit();
     } else if (shortcuts.on) {
-      action = key === '?' ? help : current() && actions[key];
+      action = pageActions[key] ?? onFocused(actions[key]);
     }
     if (!action) return;
     event.preventDefault();

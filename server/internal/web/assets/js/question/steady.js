@@ -1,0 +1,22 @@
+// Keeping a click that was meant for one question from landing on another.
+
+import { $$ } from '../lib/dom.js';
+
+const steadyMs = 600;
+let steadying;
+
+/** Redraws. If that moves a question on screen, the pointer cannot press its buttons for a moment. */
+export function steadily(redraw) {
+  const onScreen = $$('form.card, fieldset.question').map((part) => [part, part.getBoundingClientRect()])
+    .filter(([, { top, bottom }]) => bottom > 0 && top < innerHeight);
+  redraw();
+  if (!onScreen.some(moved)) return;
+  document.body.classList.add('shifting');
+  clearTimeout(steadying);
+  steadying = setTimeout(() => document.body.classList.remove('shifting'), steadyMs);
+}
+
+function moved([part, before]) {
+  const now = part.getBoundingClientRect();
+  return Math.abs(now.top - before.top) > 1 || Math.abs(now.bottom - before.bottom) > 1;
+}
