@@ -8,8 +8,8 @@ import (
 	"os/exec"
 	"time"
 
-	"github.com/askhook/askhook/agent/bridge/setup"
 	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/setup"
 )
 
 func checkAgents(ctx context.Context, home config.Home) []finding {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/askhook/askhook/agent/bridge/setup"
 	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/setup"
 )
 
 var outsideAgents = []string{"claude", "codex", "gemini", "hermes"}

@@ -8,7 +8,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/askhook/askhook/agent/bridge/internal/edit"
+	"github.com/askhook/askhook/cmd/internal/setup/edit"
 )
 
 // A Program is the askhook that an agent is to run.

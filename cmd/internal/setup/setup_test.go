@@ -13,8 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/askhook/askhook/agent/bridge/internal/edit"
-	"github.com/askhook/askhook/agent/bridge/setup"
+	"github.com/askhook/askhook/cmd/internal/setup"
+	"github.com/askhook/askhook/cmd/internal/setup/edit"
 )
 
 var program = setup.Program{Path: "/usr/local/bin/askhook"}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/askhook/askhook/agent/bridge/internal/edit"
+	"github.com/askhook/askhook/cmd/internal/setup/edit"
 )
 
 // A file is one of an agent's settings files, with what askhook adds to it.
