@@ -24,12 +24,14 @@ func approvalFor(tool string, input json.RawMessage) []openapi.NewQuestion {
 	case "Bash":
 		question, detail = "Run this command?", args.take("command")
 		args.drop("description", "timeout")
+		args.dropIfOff("run_in_background", "dangerouslyDisableSandbox")
 	case "apply_patch":
 		question, detail = "Apply this patch?", args.take("command")
 	case "Edit":
 		path := args.take("file_path")
 		question = "Edit " + filepath.Base(path) + "?"
-		detail = path + prefixLines("- ", args.take("old_string")) + prefixLines("+ ", args.take("new_string"))
+		detail = path + replacement(args.take("old_string"), args.take("new_string"))
+		args.dropIfOff("replace_all")
 	case "Write":
 		path := args.take("file_path")
 		question, detail = "Write "+filepath.Base(path)+"?", path+prefixLines("+ ", args.take("content"))
@@ -39,9 +41,6 @@ func approvalFor(tool string, input json.RawMessage) []openapi.NewQuestion {
 	}
 	if args == nil {
 		return approval(question, string(input))
-	}
-	if tool == "Bash" || tool == "Edit" {
-		maps.DeleteFunc(args, func(_ string, value json.RawMessage) bool { return string(value) == "false" })
 	}
 	lines := []string{detail}
 	for _, name := range slices.Sorted(maps.Keys(args)) {
@@ -68,6 +67,30 @@ func (a arguments) drop(names ...string) {
 	for _, name := range names {
 		delete(a, name)
 	}
+}
+
+// dropIfOff drops switches that are off by default. Any other false may matter.
+func (a arguments) dropIfOff(names ...string) {
+	for _, name := range names {
+		if string(a[name]) == "false" {
+			delete(a, name)
+		}
+	}
+}
+
+// replacement shows an edit as a diff. A line break that only one side ends
+// with joins or splits lines of the file, so it is shown too.
+func replacement(before, after string) string {
+	const unended = "\n\\ No line break at the end"
+	removed, added := prefixLines("- ", before), prefixLines("+ ", after)
+	switch ended, ends := strings.HasSuffix(before, "\n"), strings.HasSuffix(after, "\n"); {
+	case before == "" || after == "":
+	case ended && !ends:
+		added += unended
+	case ends && !ended:
+		removed += unended
+	}
+	return removed + added
 }
 
 // prefixLines starts each line of text on a new line, after the prefix.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/askhook/askhook/openapi"
@@ -18,9 +19,12 @@ type start struct {
 // toolCall identifies the call that a payload of Claude Code or Codex is about.
 func (e *event) toolCall() call {
 	input := fields[map[string]any](e.Input)
-	// These come and go between the events of one call.
-	for _, key := range []string{"description", "answers", "annotations", "plan", "planFilePath"} {
-		delete(input, key)
+	// These come and go between the events of one call to an agent's own tool.
+	// To an MCP tool they are arguments like any other.
+	if !strings.HasPrefix(e.Tool, "mcp__") {
+		for _, key := range []string{"description", "answers", "annotations", "plan", "planFilePath"} {
+			delete(input, key)
+		}
 	}
 	canonical, _ := json.Marshal(input) // It was decoded from JSON.
 	return newCall(e.CallID, e.Subagent, e.Tool, string(canonical))
@@ -46,14 +50,13 @@ func (e *event) identify(c call) call {
 // It uses the network only if there was one.
 func (e *event) endCall(ctx context.Context, c call, record func(start) error) error {
 	began := start{Dir: e.Cwd}
-	running, seen := find(e.state.marks(runningCall), c, func(mark) bool { return c.id == "" })
-	if seen {
+	if running, ok := find(e.state.marks(runningCall), c, func(mark) bool { return c.id == "" }); ok {
 		e.state.load(running.name(), &began)
 		e.state.remove(running.name())
 	}
 	err := record(began)
-	// A call that was seen to start does not end the prompt of its twin.
-	prompt, ok := find(e.state.marks(turnPrompt, sessionPrompt), c, func(m mark) bool { return !seen || m.id == "" })
+	// A call does not end a prompt that is known to be its twin's.
+	prompt, ok := find(e.state.marks(turnPrompt, sessionPrompt), c, func(m mark) bool { return c.id == "" || m.id == "" })
 	if ok && e.state.remove(prompt.name()) {
 		e.withdraw(ctx, openapi.ReasonAnsweredElsewhere)
 	}

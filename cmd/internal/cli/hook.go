@@ -37,6 +37,7 @@ wrong is written to logs/hook.log, which "askhook doctor" reads.`,
 			}
 			home, err := config.FindHome()
 			if err != nil {
+				drain(e.stdin)
 				return err
 			}
 			agent := strings.Join(args[:min(1, len(args))], "")

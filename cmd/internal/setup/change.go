@@ -32,7 +32,7 @@ func (c Change) Apply() error {
 
 // Add returns the changes that connect the agent to the program: none if it is
 // connected already. An entry that is there keeps its place and whatever the
-// user changed in it, and only gets the program's path.
+// user changed in it, and only gets the program's path and home.
 func (a Agent) Add(program Program) ([]Change, error) {
 	return a.plan(program, file.addition)
 }

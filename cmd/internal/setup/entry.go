@@ -2,6 +2,7 @@ package setup
 
 import (
 	"fmt"
+	"iter"
 	"path"
 	"path/filepath"
 	"reflect"
@@ -36,6 +37,8 @@ type entry struct {
 	find func(*edit.Document, target) []edit.Path
 	// command, if set, gives what the entry's "command" should be.
 	command func(target) string
+	// takesHome says that the entry's "env" names the program's home.
+	takesHome bool
 }
 
 // hookEntry is a hook for an event. Its template takes the command.
@@ -45,15 +48,18 @@ func hookEntry(event, template string) entry {
 		path:    list,
 		command: target.hookCommand,
 		add: func(doc *edit.Document, t target) (string, error) {
+			for _, command := range commandsIn(doc, list) {
+				if strings.Contains(command, t.hookCommand()) {
+					return "", nil // The user has wrapped it. A second would ask everything twice.
+				}
+			}
 			return t.hookCommand(), doc.Append(list, fmt.Sprintf(template, edit.Quote(t.hookCommand())))
 		},
 		find: func(doc *edit.Document, t target) []edit.Path {
 			var found []edit.Path
-			for _, item := range doc.Children(list) {
-				for _, hook := range append(doc.Children(item.To("hooks")), item) {
-					if command, _ := doc.Get(hook.To("command")).(string); t.isAskhook(t.programIn(command)) {
-						found = append(found, hook)
-					}
+			for hook, command := range commandsIn(doc, list) {
+				if t.isAskhook(t.programIn(command)) {
+					found = append(found, hook)
 				}
 			}
 			return found
@@ -61,12 +67,26 @@ func hookEntry(event, template string) entry {
 	}
 }
 
+// commandsIn yields each hook of an event, in a group or not, with its command.
+func commandsIn(doc *edit.Document, list edit.Path) iter.Seq2[edit.Path, string] {
+	return func(yield func(edit.Path, string) bool) {
+		for _, item := range doc.Children(list) {
+			for _, hook := range append(doc.Children(item.To("hooks")), item) {
+				if command, ok := doc.Get(hook.To("command")).(string); ok && !yield(hook, command) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // serverEntry is the MCP server, with any more members that the agent needs.
 func serverEntry(servers, more string) entry {
 	place := edit.Path{servers, "askhook"}
 	return entry{
-		path:    place,
-		command: func(t target) string { return t.Path },
+		path:      place,
+		command:   func(t target) string { return t.Path },
+		takesHome: true,
 		add: func(doc *edit.Document, t target) (string, error) {
 			if doc.Has(place) {
 				return "", nil // The user's own, such as the URL of a team's service.
@@ -123,9 +143,12 @@ func (t target) programIn(command string) string {
 	return ""
 }
 
+// isAskhook knows this program, and any other by its name, which may carry a
+// version or a platform: askhook-1.2, askhook_linux_amd64.
 func (t target) isAskhook(program string) bool {
 	program = filepath.ToSlash(program)
-	return program != "" && (program == filepath.ToSlash(t.Path) || strings.TrimSuffix(path.Base(program), ".exe") == "askhook")
+	suffix, named := strings.CutPrefix(strings.TrimSuffix(path.Base(program), ".exe"), "askhook")
+	return program != "" && program == filepath.ToSlash(t.Path) || named && (suffix == "" || strings.ContainsAny(suffix, "0123456789"))
 }
 
 // quoteWord makes a path one word of a command line.

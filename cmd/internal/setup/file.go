@@ -40,13 +40,18 @@ func (f file) addTo(doc *edit.Document, t target) ([]string, error) {
 			}
 		}
 		for _, place := range places {
-			if e.command == nil || doc.Get(place.To("command")) == e.command(t) {
-				continue
+			if e.command != nil && doc.Get(place.To("command")) != e.command(t) {
+				if err := doc.Set(place.To("command"), edit.Quote(e.command(t))); err != nil {
+					return nil, err
+				}
+				lines = append(lines, fmt.Sprintf("~ %s: %s", e.path, e.command(t)))
 			}
-			if err := doc.Set(place.To("command"), edit.Quote(e.command(t))); err != nil {
-				return nil, err
+			if home := place.To("env", "ASKHOOK_HOME"); e.takesHome && t.Home != "" && doc.Get(home) != t.Home {
+				if err := doc.Set(home, edit.Quote(t.Home)); err != nil {
+					return nil, fmt.Errorf("set %s to %s by hand: %w", home, edit.Quote(t.Home), err)
+				}
+				lines = append(lines, fmt.Sprintf("~ %s: %s", home, t.Home))
 			}
-			lines = append(lines, fmt.Sprintf("~ %s: %s", e.path, e.command(t)))
 		}
 	}
 	return lines, nil

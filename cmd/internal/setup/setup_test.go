@@ -111,6 +111,8 @@ var asPeopleWriteThem = map[string]struct{ file, text string }{
 // the end`},
 	"json with CRLF and BOM": {codexHooks, "\ufeff{\r\n  \"description\": \"mine\" // why\r\n}\r\n"},
 	"json in UTF-16":         {geminiFile, "\xff\xfe{\x00\"\x00a\x00\"\x00:\x001\x00}\x00"},
+	"toml with a BOM":        {codexFile, "\ufeffmodel = \"gpt\"\r\n"},
+	"yaml with a BOM":        {hermesFile, "\ufeffhooks:\n  pre_verify:\n    - command: check\n"},
 	"json with a key twice":  {geminiFile, `{"hooks": {"a": []}, "hooks": {"b": []}}`},
 	"json with other servers": {".claude.json", `{
   "mcpServers": {
@@ -247,6 +249,7 @@ func TestAFileThatCannotBeUnderstoodIsLeftAlone(t *testing.T) {
 		{claudeFile, "{\n  \"a\": [\n", "line 3"},
 		{claudeFile, "{\n  \"a\": 1,\n}", "line 2: a comma"},
 		{claudeFile, "[]", "line 1"},
+		{claudeFile, "\ufeff{\n\"a\": \"caf\xe9\"}", "line 2: a character"},
 		{claudeFile, `{"hooks": []}`, "hooks should hold settings by name"},
 		{claudeFile, `{"hooks": {"Stop": "x"}}`, "hooks.Stop should be a list"},
 		{".claude.json", "{\n\nnope", "line 3"},
@@ -284,6 +287,38 @@ func TestTheUsersOwnServerOfThatNameStays(t *testing.T) {
 	u.expect("after adding", own, u.read(codexFile))
 	u.apply(u.agent.Remove(program))
 	u.expect("after removing", own, u.read(codexFile))
+}
+
+func TestAHookThatTheUserWrappedIsNotAddedAgain(t *testing.T) {
+	u := newUser(t, geminiFile)
+	u.apply(u.agent.Add(program))
+	u.write(geminiFile, strings.Replace(u.read(geminiFile), program.Path+" hook", "ASKHOOK_HOME=/data "+program.Path+" hook", 1))
+	u.expect("changes", 0, u.apply(u.agent.Add(program)))
+}
+
+func TestAProgramThatWasRenamedLeavesNoEntriesBehind(t *testing.T) {
+	u := newUser(t, geminiFile)
+	const own = `{"hooks":{"AfterAgent":[{"hooks":[{"command":"/bin/askhook-wrapper hook gemini"}]}]}}`
+	u.write(geminiFile, own)
+	u.apply(u.agent.Add(setup.Program{Path: "/downloads/askhook_linux_amd64"}))
+	u.apply(u.agent.Add(program))
+	u.expect("entries of the old name", 0, strings.Count(u.read(geminiFile), "amd64"))
+	u.apply(u.agent.Remove(program))
+	u.expect("after removing", own, u.read(geminiFile))
+}
+
+func TestTheServerFollowsANewHome(t *testing.T) {
+	for _, file := range []string{".claude.json", codexFile, geminiFile, hermesFile} {
+		u := newUser(t, file)
+		for _, home := range []string{"", "/first", "/second"} {
+			u.apply(u.agent.Add(setup.Program{Path: program.Path, Home: home}))
+		}
+		if text := u.read(file); !strings.Contains(text, "/second") || strings.Contains(text, "/first") {
+			t.Errorf("want only the second home in:\n%s", text)
+		}
+		u.apply(u.agent.Remove(program))
+		u.expect("files after removal", map[string]string{}, u.files())
+	}
 }
 
 func TestModeAndLinksStayAndTheWriteIsAtomic(t *testing.T) {

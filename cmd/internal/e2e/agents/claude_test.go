@@ -45,6 +45,8 @@ func TestClaudeGetsALabelWithACommaQuoted(t *testing.T) {
 func TestClaudeApprovals(t *testing.T) {
 	r := served(t, "claude")
 	unsandboxed := with{"tool_input": with{"command": "make", "dangerouslyDisableSandbox": true}}
+	switchedOff := with{"tool_input": with{"command": "make", "run_in_background": false, "sandbox": false}}
+	joinsLines := with{"tool_input": with{"file_path": "run.sh", "old_string": "# check\n", "new_string": "# check"}}
 	for _, c := range []struct {
 		payload          string
 		changes          with
@@ -53,6 +55,8 @@ func TestClaudeApprovals(t *testing.T) {
 		{"permission-request-bash", nil, "Run this command?", "touch a.txt && sleep 3"},
 		{"permission-request-bash", unsandboxed, "Run this command?", "make\ndangerouslyDisableSandbox: true"},
 		{"permission-request-edit", nil, "Edit main.go?", r.file("main.go") + "\n- package main\n+ package app"},
+		{"permission-request-bash", switchedOff, "Run this command?", "make\nsandbox: false"},
+		{"permission-request-edit", joinsLines, "Edit run.sh?", "run.sh\n- # check\n+ # check\n\\ No line break at the end"},
 		{"permission-request-mcp", nil, "Use the tool mcp__tray__clarify?", `question: "Which database?"`},
 	} {
 		hook := r.start(c.payload, c.changes)
@@ -117,6 +121,36 @@ func TestOnlyItsOwnCallWithdrawsAPrompt(t *testing.T) {
 	r.expectCancelled(openapi.ReasonAnsweredElsewhere, asked...)
 	r.send("stop")
 	r.expect("the question left", mcp.ID, r.pending(1)[0].ID)
+}
+
+func TestMCPCallsThatDifferOnlyInTheirDescriptionKeepTheirOwnPrompts(t *testing.T) {
+	r := served(t, "claude")
+	issue := func(text string) with { return with{"tool_input": with{"description": text}} }
+	r.send("pre-tool-mcp", issue("first"), with{"tool_use_id": "1"})
+	r.send("pre-tool-mcp", issue("second"), with{"tool_use_id": "2"})
+	hook := r.start("permission-request-mcp", issue("first"))
+	r.service.AwaitPending(1)
+	r.send("post-tool-mcp", issue("second"), with{"tool_use_id": "2"})
+	r.pending(1)
+	r.send("post-tool-mcp", issue("first"), with{"tool_use_id": "1"})
+	r.pending(0)
+	r.expect("the reply", "", r.reply(hook))
+}
+
+func TestASubagentsPromptOutlivesTheTurnAndItsTwin(t *testing.T) {
+	r := served(t, "claude")
+	subagent, twin, call := with{"agent_id": "a"}, with{"tool_use_id": "twin"}, with{"tool_use_id": "call"}
+	r.send("pre-tool-bash", bash("make"), subagent, twin)
+	r.send("pre-tool-bash", bash("make"), subagent, call)
+	hook := r.start("permission-request-bash", bash("make"), subagent)
+	asked := r.service.AwaitPending(1)
+	r.send("stop")
+	r.send("post-tool-bash-ok", bash("make"), subagent, twin)
+	r.send("post-tool-bash-ok", bash("make"), with{"agent_id": "b"})
+	r.pending(1)
+	r.send("post-tool-bash-ok", bash("make"), subagent, call)
+	r.expect("the reply", "", r.reply(hook))
+	r.expectCancelled(openapi.ReasonAnsweredElsewhere, asked...)
 }
 
 func TestATerminalAnswerEndsTheHookWhileTheServiceIsDown(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -47,8 +49,15 @@ func Read(path string) (*File, error) {
 	case bytes.HasPrefix(f.raw, []byte{0xFE, 0xFF}):
 		f.encoding = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
 	}
-	f.Text, err = f.encoding.NewDecoder().String(string(f.raw))
-	return f, err
+	if f.Text, err = f.encoding.NewDecoder().String(string(f.raw)); err != nil {
+		return nil, err
+	}
+	// A decoder replaces what it cannot read, which even the backup would then lack.
+	if again, err := f.encoding.NewEncoder().String(f.Text); err != nil || again != string(f.raw) {
+		line := lineNumber(f.Text, max(0, strings.IndexRune(f.Text, utf8.RuneError)))
+		return nil, fmt.Errorf("line %d: a character is not in the encoding that the file's byte-order mark names", line)
+	}
+	return f, nil
 }
 
 // follow resolves symbolic links, the last of which may lead to no file yet.
