@@ -4,7 +4,7 @@ arch: ${ARCH}
 version: ${VERSION}
 version_schema: none
 section: devel
-maintainer: askhook <askhook@example.invalid>
+maintainer: The askhook authors
 license: MIT
 description: |
   questions and signed webhooks for AI agents

@@ -60,6 +60,7 @@ func (r release) buildFor(system, arch string) ([]string, error) {
 	if err := errors.Join(
 		copyFile("LICENSE", filepath.Join(top, "LICENSE")),
 		copyFile("README.md", filepath.Join(top, "README.md")),
+		copyFile("openapi/openapi.yaml", filepath.Join(top, "openapi/openapi.yaml")), // The manual links to it.
 		os.CopyFS(filepath.Join(top, "docs"), os.DirFS("docs")),
 	); err != nil {
 		return nil, err
@@ -114,6 +115,7 @@ func (r release) writeDeb(file, arch, top string) error {
 		{"LICENSE", "usr/share/doc/askhook/copyright"},
 		{"README.md", "usr/share/doc/askhook/README.md"},
 		{"docs", "usr/share/doc/askhook/docs"},
+		{"openapi", "usr/share/doc/askhook/openapi"},
 	} {
 		from, to := filepath.Join(top, move[0]), filepath.Join(top, move[1])
 		if err := errors.Join(os.MkdirAll(filepath.Dir(to), 0o755), os.Rename(from, to)); err != nil {

@@ -47,7 +47,7 @@ func TestRelease(t *testing.T) {
 	t.Run("archive", func(t *testing.T) {
 		dir := t.TempDir()
 		run(t, dir, nil, "tar", "--strip-components=1", "-xzf", file("linux_"+runtime.GOARCH+".tar.gz"))
-		expectFiles(t, dir, "askhook-tray", "LICENSE", "docs/quick-start.md")
+		expectFiles(t, dir, "askhook-tray", "LICENSE", "docs/quick-start.md", "openapi/openapi.yaml")
 		if got := run(t, dir, nil, "./askhook", "version"); got != "askhook "+version {
 			t.Errorf("version: %q", got)
 		}
