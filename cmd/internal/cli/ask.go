@@ -10,6 +10,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 	"github.com/askhook/askhook/agent/clarify"
 	"github.com/askhook/askhook/agent/hooks"
 	"github.com/askhook/askhook/agent/verify"
+	"github.com/askhook/askhook/cmd/internal/config"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -45,14 +47,11 @@ the question, and also gives 4.`,
 	agent := cmd.Flags().String("agent", "askhook", "the `name` that the notification gives as the asker")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if strings.TrimSpace(args[0]) == "" {
-			return usageErrorf("the question is blank. Say what you want to ask")
-		}
 		offered, _ := json.Marshal(*choices) // Strings always encode.
 		origin := hooks.Origin{Agent: *agent, Platform: verify.Surface()}
 		origin.Cwd, _ = os.Getwd()
 		origin.Host, _ = os.Hostname()
-		if len(*choices) > 4 {
+		if distinct := slices.Compact(slices.Sorted(slices.Values(trimAll(*choices)))); len(distinct) > 4 {
 			e.say("askhook: warning: a question offers four choices at most, so only the first four are kept")
 		}
 		client, err := e.client(openapi.RoleAgent)
@@ -81,6 +80,9 @@ func (e *env) askAndPrint(ctx context.Context, asker *clarify.Asker, question op
 	ctx, stop := untilInterrupted(ctx)
 	defer stop()
 	result, err := asker.Ask(ctx, question)
+	if errors.Is(err, config.ErrNoService) && ctx.Err() == nil { // Both errors name the next step.
+		return fmt.Errorf("%w: there is no terminal, and %w", clarify.ErrNobody, config.ErrNoService)
+	}
 	if err != nil && ctx.Err() == nil {
 		return err
 	}

@@ -21,8 +21,8 @@ func deliveriesCommand(e *env) *cobra.Command {
 		Args: cobra.NoArgs,
 	}
 	var filter openapi.ListDeliveriesParams
-	endpoint := cmd.Flags().String("endpoint", "", "only those for this endpoint, by `id` or name")
-	event := cmd.Flags().String("event", "", "only those of the event with this `id`")
+	endpoint := textFlag(cmd, new(string), "endpoint", "only those for this endpoint, by `id` or name")
+	event := textFlag(cmd, new(string), "event", "only those of the event with this `id`")
 	choiceFlag(cmd, &filter.Status, "status", "only those in this state", "pending", "delivered", "failed", "skipped")
 	limit := cmd.Flags().UintP("limit", "n", 20, "the most to list; 0 lists all")
 	asJSON := jsonFlag(cmd)

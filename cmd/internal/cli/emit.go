@@ -24,7 +24,7 @@ func emitCommand(e *env) *cobra.Command {
 		Args: arguments("TYPE", "[JSON]"),
 	}
 	var params openapi.PublishParams
-	cmd.Flags().StringVar(&params.IdempotencyKey, "idempotency-key", "", "publish only once for this `key` in 24 hours")
+	textFlag(cmd, &params.IdempotencyKey, "idempotency-key", "publish only once for this `key` in 24 hours")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		event := openapi.NewEvent{Type: args[0], Data: json.RawMessage("{}")}

@@ -116,7 +116,7 @@ func endpointEdit(e *env) *cobra.Command {
   askhook endpoint edit ci --header 'Authorization: Bearer abc' --remove-header X-Old`,
 	}
 	flags := addEndpointFlags(cmd)
-	cmd.Flags().StringVar(&flags.url, "url", "", "the new URL")
+	textFlag(cmd, &flags.url, "url", "the new URL")
 	cmd.Flags().StringArrayVar(&flags.removeHeaders, "remove-header", nil, "stop sending the header of this `name`; may repeat")
 	asJSON := jsonFlag(cmd)
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {

@@ -41,7 +41,7 @@ func addEndpointFlags(cmd *cobra.Command) *endpointFlags {
 	flags.BoolVar(&f.canApprove, "can-approve", false, "send it a link that answers each approval")
 	flags.BoolVar(&f.canDecide, "can-decide", false, "let its reply to pre_verify continue the agent's turn")
 	flags.StringArrayVarP(&f.headers, "header", "H", nil, "a `header` to send, as 'Name: value'; may repeat")
-	flags.StringVar(&f.secret, "secret", "", "a signing secret of your own (whsec_…)")
+	textFlag(cmd, &f.secret, "secret", "a signing secret of your own (whsec_…)")
 	flags.Var(&f.timeout, "timeout", "the time for one attempt (at first: 15s)")
 	flags.StringVar(&f.retries, "retry-schedule", "", "the `waits` before the retries, such as 1s,30s,5m; or none, or default")
 	flags.IntVar(&f.concurrency, "max-concurrency", 0, "the most requests at a time (at first: 32)")

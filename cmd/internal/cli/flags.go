@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -17,17 +19,62 @@ import (
 // one that ends in "..." may repeat.
 func arguments(names ...string) cobra.PositionalArgs {
 	return func(_ *cobra.Command, args []string) error {
-		if len(args) < len(names) && !strings.HasPrefix(names[len(args)], "[") {
-			return fmt.Errorf("%s is missing", strings.TrimSuffix(names[len(args)], "..."))
+		for i, name := range names {
+			switch {
+			case strings.HasPrefix(name, "["):
+			case i >= len(args):
+				return fmt.Errorf("%s is missing", strings.TrimSuffix(name, "..."))
+			case strings.TrimSpace(args[i]) == "":
+				return fmt.Errorf("%s is blank", strings.TrimSuffix(name, "..."))
+			}
 		}
-		if len(args) > len(names) && !strings.Contains(strings.Join(names, ""), "...") {
-			return fmt.Errorf("there are too many arguments (%d). Put text that has spaces in quotes", len(args))
+		if len(args) <= len(names) || strings.Contains(strings.Join(names, ""), "...") {
+			return nil
 		}
-		return nil
+		if slices.Contains(args, "false") || slices.Contains(args, "true") {
+			return errors.New("a switch takes its value after =, as in --flag=false")
+		}
+		return fmt.Errorf("there are too many arguments (%d). Put text that has spaces in quotes", len(args))
 	}
 }
 
+// explainFlag rewords what the flag package says of a bad switch or number.
+func explainFlag(_ *cobra.Command, err error) error {
+	bad, ok := errors.AsType[*strconv.NumError](err)
+	if !ok {
+		return err
+	}
+	advice := "give a whole number, 0 or more"
+	switch bad.Func {
+	case "ParseBool":
+		advice = "use true or false"
+	case "ParseFloat":
+		advice = "give a number"
+	}
+	return errors.New(strings.Replace(err.Error(), bad.Error(), advice, 1))
+}
+
 func jsonFlag(cmd *cobra.Command) *bool { return cmd.Flags().Bool("json", false, "print JSON") }
+
+// A textValue is a flag that must not be blank. A blank is most often a shell
+// variable that was not set, and must not pass for the flag being left out.
+type textValue string
+
+func (t *textValue) Type() string   { return "string" }
+func (t *textValue) String() string { return string(*t) }
+
+func (t *textValue) Set(text string) error {
+	if strings.TrimSpace(text) == "" {
+		return errors.New("it is blank. Give a value, or leave the flag out")
+	}
+	*t = textValue(text)
+	return nil
+}
+
+func textFlag(cmd *cobra.Command, value *string, name, usage string) *string {
+	cmd.Flags().Var((*textValue)(value), name, usage)
+	return value
+}
 
 // A durationValue is a flag that takes days too, as the settings do. A bare
 // number is seconds, as in the API.

@@ -28,10 +28,13 @@ machine can get the events of any service.`,
 		Args: arguments(),
 	}
 	events := cmd.Flags().StringSlice("events", nil, "only these event `types`, such as on_clarify,build.*")
-	forwardTo := cmd.Flags().String("forward-to", "", "send each event to this `URL`")
-	secret := cmd.Flags().String("secret", "", "sign with this secret (whsec_…), not with a new one")
+	forwardTo := textFlag(cmd, new(string), "forward-to", "send each event to this `URL`")
+	secret := textFlag(cmd, new(string), "secret", "sign with this secret (whsec_…), not with a new one")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *secret != "" && *forwardTo == "" {
+			return usageErrorf("--secret signs what is forwarded, so it needs --forward-to")
+		}
 		ctx, stop := untilInterrupted(cmd.Context())
 		defer stop()
 		client, err := e.widestClient()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"net/url"
 	"os"
 	"slices"
@@ -121,6 +122,9 @@ func roleOf(ctx context.Context, address, token string) (openapi.Role, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	reply, err := client.WhoamiWithResponse(ctx)
+	if problem, ok := errors.AsType[*openapi.Problem](err); ok && problem.Status == http.StatusUnauthorized {
+		return "", fmt.Errorf("the token is unknown to %s, or was revoked. Make one on that machine with `askhook token create`", address)
+	}
 	if err != nil {
 		return "", err
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"strings"
 
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
@@ -18,10 +19,13 @@ func openCommand(e *env) *cobra.Command {
 		Short:     "Open the inbox in a browser, signed in",
 		Long:      "Opens the inbox, or PAGE: history, endpoints, deliveries, tokens or docs. With no desktop it\nprints the link, which works once, within 15 minutes.",
 		ValidArgs: []string{"inbox", "history", "endpoints", "deliveries", "tokens", "docs"},
-		Args:      cobra.MatchAll(arguments("[PAGE]"), cobra.OnlyValidArgs),
+		Args:      arguments("[PAGE]"),
 	}
 	printOnly := cmd.Flags().Bool("print", false, "print the link, and open nothing")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if cobra.OnlyValidArgs(cmd, args) != nil {
+			return usageErrorf("there is no page %q. Use one of: %s", args[0], strings.Join(cmd.ValidArgs, ", "))
+		}
 		client, err := e.widestClient()
 		if err != nil {
 			return err

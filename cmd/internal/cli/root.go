@@ -44,35 +44,15 @@ func newRoot(e *env) *cobra.Command {
 	root.SetIn(e.stdin)
 	root.SetOut(e.stdout)
 	root.SetErr(e.stderr)
+	root.SetFlagErrorFunc(explainFlag)
 	root.SetVersionTemplate("askhook {{.Version}}\n")
 
 	addGroup(root, "Run", upCommand(e), serveCommand(e), openCommand(e))
-
 	addGroup(root, "Ask and answer", askCommand(e), questionsCommand(e), answerCommand(e))
-
-	addGroup(root, "Agents",
-		chatCommand(e),
-		// mcp
-		mcpCommand(e),
-
-		setupCommand(e),
-		hookCommand(e),
-	)
-
+	addGroup(root, "Agents", setupCommand(e), chatCommand(e), mcpCommand(e), hookCommand(e))
 	addGroup(root, "Webhooks", endpointCommand(e), emitCommand(e), deliveriesCommand(e), listenCommand(e), triggerCommand(e))
-
-	addGroup(root, "Manage",
-		doctorCommand(e),
-
-		autostartCommand(e),
-
-		tokenCommand(e),
-		loginCommand(e),
-		configCommand(e),
-		backupCommand(e),
-		migrateCommand(e),
-		versionCommand(e),
-	)
+	addGroup(root, "Manage", doctorCommand(e), autostartCommand(e), tokenCommand(e), loginCommand(e),
+		configCommand(e), backupCommand(e), migrateCommand(e), versionCommand(e))
 	root.SetHelpCommandGroupID("Manage")
 	root.SetCompletionCommandGroupID("Manage")
 	root.InitDefaultCompletionCmd()

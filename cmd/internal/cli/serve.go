@@ -42,8 +42,8 @@ ASKHOOK_LOG_FORMAT=json gives JSON lines.`,
 
 // addServiceFlags returns a function that loads the settings with those flags applied.
 func addServiceFlags(e *env, cmd *cobra.Command) func() (config.Home, config.Settings, error) {
-	listen := cmd.Flags().String("listen", "", "the `address` to listen on; port 0 picks one (default "+config.Defaults().Listen+")")
-	database := cmd.Flags().String("database", "", "a PostgreSQL `URL` (default: SQLite in ASKHOOK_HOME)")
+	listen := textFlag(cmd, new(string), "listen", "the `address` to listen on; port 0 picks one (default "+config.Defaults().Listen+")")
+	database := textFlag(cmd, new(string), "database", "a PostgreSQL `URL` (default: SQLite in ASKHOOK_HOME)")
 	return func() (config.Home, config.Settings, error) {
 		home, settings, err := e.load()
 		if *listen != "" {

@@ -47,6 +47,9 @@ func migrateCommand(e *env) *cobra.Command {
 	}
 	to := cmd.Flags().String("to", "", "the PostgreSQL `URL`")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *to == "" {
+			return usageErrorf("--to is missing")
+		}
 		if err := config.CheckDatabase(*to); err != nil {
 			return usageErrorf("--to %w", err)
 		}

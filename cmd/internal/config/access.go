@@ -58,6 +58,11 @@ type Access struct {
 // ASKHOOK_TOKEN outranks every saved token.
 func (h Home) Access(role openapi.Role, address string) (Access, error) {
 	address = strings.TrimRight(cmp.Or(address, Getenv("URL")), "/")
+	if address != "" {
+		if _, err := openapi.Connect(address, ""); err != nil {
+			return Access{}, fmt.Errorf("check --url or ASKHOOK_URL: %w", err)
+		}
+	}
 	token := Getenv("TOKEN")
 	login, err := h.Login()
 	if err != nil && (address == "" || token == "") {
