@@ -34,7 +34,7 @@ func Ask(ctx context.Context, request Request) (string, error) {
 	case err == nil:
 		return strings.TrimSpace(strings.TrimPrefix(string(typed), "\uFEFF")), nil
 	case ctx.Err() != nil, args[0] == "zenity" && exit != nil && exit.ExitCode() == zenityCancelled:
-		return "", nil
+		return "", nil //nolint:nilerr // Closing the dialog is no failure.
 	}
 	return "", fmt.Errorf("run %s: %w", args[0], err)
 }

@@ -27,11 +27,11 @@ func TestANotificationsButtonAnswers(t *testing.T) {
 }
 
 func TestTheNotificationItselfOpensThePageAndNeverAnswers(t *testing.T) {
-	onBothDrivers(t, func(t *testing.T, s *scene) {
+	onBothDrivers(t, func(_ *testing.T, s *scene) {
 		s.tray()
 		q := s.ask("Which database?", "Postgres")
 		s.Press(s.AwaitNotification("Which database?"), "Open")
-		s.wantPage(1, "/questions/"+q.ID)
+		s.wantPage("/questions/"+q.ID)
 		s.service.AwaitPending(1)
 	})
 }
@@ -66,7 +66,7 @@ func TestAGroupRaisesOneNotificationAndOpensAsOneForm(t *testing.T) {
 			t.Errorf("the group raised %+v", s.History())
 		}
 		s.Press(n, "Answer…")
-		s.wantPage(1, "/questions/"+first.ID)
+		s.wantPage("/questions/"+first.ID)
 
 		s.Await("Which port?", "goes on once all")
 		s.Click("Which port?", "443")
@@ -119,7 +119,7 @@ func TestAPauseSilencesNotificationsButNotTheIcon(t *testing.T) {
 }
 
 func TestThePanelAndTheNotificationDaemonCanRestart(t *testing.T) {
-	onBothDrivers(t, func(t *testing.T, s *scene) {
+	onBothDrivers(t, func(_ *testing.T, s *scene) {
 		s.tray()
 		before := s.ask("Before?", "Yes")
 		s.AwaitNotification("Before?")
@@ -142,7 +142,7 @@ func TestThePanelAndTheNotificationDaemonCanRestart(t *testing.T) {
 }
 
 func TestAFrozenNotificationDaemonHoldsUpNeitherTheMenuNorTheExit(t *testing.T) {
-	onBothDrivers(t, func(t *testing.T, s *scene) {
+	onBothDrivers(t, func(_ *testing.T, s *scene) {
 		tray := s.tray()
 		s.Notifier.Signal(syscall.SIGSTOP)
 		defer s.Notifier.Signal(syscall.SIGCONT)

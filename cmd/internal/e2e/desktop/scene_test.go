@@ -90,12 +90,12 @@ func (s *scene) pickFirstByHand(q openapi.Question) {
 	})
 }
 
-// wantPage waits for the nth link, and checks that it signs in and leads to path.
-func (s *scene) wantPage(n int, path string) {
+// wantPage waits for the browser's link, and checks that it signs in and leads to path.
+func (s *scene) wantPage(path string) {
 	s.t.Helper()
-	rig.Eventually(s.t, "the browser to open", func() bool { return len(s.Opened()) >= n })
+	rig.Eventually(s.t, "the browser to open", func() bool { return len(s.Opened()) > 0 })
 	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	reply, err := client.Get(s.Opened()[n-1])
+	reply, err := client.Get(s.Opened()[0])
 	rig.Check(s.t, err)
 	defer reply.Body.Close()
 	if got := reply.Header.Get("Location"); got != path || len(reply.Cookies()) == 0 {

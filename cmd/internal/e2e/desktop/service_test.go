@@ -104,6 +104,6 @@ func TestAResponderTokenAnswersOverTheStream(t *testing.T) {
 		s.Click("Which database?", "SQLite")
 		s.wantAnswer(q, "SQLite")
 		s.Click("Open the inbox")
-		s.wantPage(1, "/")
+		s.wantPage("/")
 	})
 }

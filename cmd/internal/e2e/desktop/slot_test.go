@@ -49,7 +49,7 @@ func TestAClickNeverAnswersAnotherQuestion(t *testing.T) {
 }
 
 func TestMoreQuestionsThanSlotsGiveACountALinkAndOneNotification(t *testing.T) {
-	onBothDrivers(t, func(t *testing.T, s *scene) {
+	onBothDrivers(t, func(_ *testing.T, s *scene) {
 		s.tray()
 		var asked []openapi.Question
 		for n := range 11 {
@@ -57,7 +57,7 @@ func TestMoreQuestionsThanSlotsGiveACountALinkAndOneNotification(t *testing.T) {
 		}
 		s.Await("11 questions are waiting")
 		s.Click("3 more in the inbox…")
-		s.wantPage(1, "/")
+		s.wantPage("/")
 
 		s.AwaitNotification("11 questions are waiting")
 		s.AwaitNotifications(1)
