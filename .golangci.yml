@@ -25,15 +25,15 @@ linters:
       rules:
         openapi:
           list-mode: lax
-          files: ['**/openapi/*.go', '!$test']
+          files: ['${base-path}/openapi/*.go', '!$test']
           deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
         webhook:
           list-mode: lax
-          files: ['**/webhook/*.go', '!$test']
+          files: ['${base-path}/webhook/*.go', '!$test']
           deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
         hooks:
           list-mode: lax
-          files: ['**/agent/hooks/**', '!$test']
+          files: ['${base-path}/agent/hooks/**', '!$test']
           allow:
             - github.com/askhook/askhook/openapi
             - github.com/askhook/askhook/agent/hooks
@@ -41,7 +41,7 @@ linters:
           deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
         clarify:
           list-mode: lax
-          files: ['**/agent/clarify/**', '!$test']
+          files: ['${base-path}/agent/clarify/**', '!$test']
           allow:
             - github.com/askhook/askhook/openapi
             - github.com/askhook/askhook/agent/hooks
@@ -49,7 +49,7 @@ linters:
           deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
         verify:
           list-mode: lax
-          files: ['**/agent/verify/**', '!$test']
+          files: ['${base-path}/agent/verify/**', '!$test']
           allow:
             - github.com/askhook/askhook/openapi
             - github.com/askhook/askhook/agent/hooks
@@ -57,7 +57,7 @@ linters:
           deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
         mcp:
           list-mode: lax
-          files: ['**/agent/mcp/**', '!$test']
+          files: ['${base-path}/agent/mcp/**', '!$test']
           allow:
             - github.com/askhook/askhook/openapi
             - github.com/askhook/askhook/agent/hooks
@@ -66,7 +66,7 @@ linters:
           deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
         bridge:
           list-mode: lax
-          files: ['**/agent/bridge/**', '!$test']
+          files: ['${base-path}/agent/bridge/**', '!$test']
           allow:
             - github.com/askhook/askhook/openapi
             - github.com/askhook/askhook/agent/hooks
@@ -77,7 +77,7 @@ linters:
           deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
         agent:
           list-mode: lax
-          files: ['**/agent/*.go', '**/agent/internal/**', '!$test']
+          files: ['${base-path}/agent/*.go', '${base-path}/agent/internal/**', '!$test']
           allow:
             - github.com/askhook/askhook/openapi
             - github.com/askhook/askhook/agent/hooks
@@ -88,7 +88,7 @@ linters:
           deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
         server:
           list-mode: lax
-          files: ['**/server/**', '!$test']
+          files: ['${base-path}/server/**', '!$test']
           allow:
             - github.com/askhook/askhook/openapi
             - github.com/askhook/askhook/webhook
@@ -97,7 +97,7 @@ linters:
           deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
         companion:
           list-mode: lax
-          files: ['**/companion/**', '!$test']
+          files: ['${base-path}/companion/**', '!$test']
           allow:
             - github.com/askhook/askhook/openapi
             - github.com/askhook/askhook/webhook
@@ -105,11 +105,11 @@ linters:
           deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
         echo:
           list-mode: lax
-          files: [$all, '!**/server/internal/api/**', '!**/server/internal/web/**']
+          files: [$all, '!${base-path}/server/internal/api/**', '!${base-path}/server/internal/web/**']
           deny: [{pkg: github.com/labstack/echo, desc: echo stays inside api and web}]
         sql:
           list-mode: lax
-          files: [$all, '!**/server/internal/**', '!$test']
+          files: [$all, '!${base-path}/server/internal/**', '!$test']
           deny: [{pkg: database/sql, desc: SQL stays inside the service}]
         slow-to-import:
           list-mode: lax
