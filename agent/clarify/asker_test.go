@@ -96,22 +96,26 @@ func TestALostReplyDoesNotAskTwice(t *testing.T) {
 	}
 }
 
-func TestAFieldThatAnOlderServiceRefusesIsLeftOut(t *testing.T) {
-	r := newRig(t)
-	r.network = func(req *http.Request) (*http.Response, error) {
-		body, _ := io.ReadAll(req.Body)
-		if req.Body = io.NopCloser(bytes.NewReader(body)); !bytes.Contains(body, []byte("lease_seconds")) {
-			return http.DefaultClient.Do(req)
-		}
-		reply := httptest.NewRecorder()
-		reply.WriteHeader(http.StatusUnprocessableEntity)
-		_, _ = reply.WriteString(`{"code": "invalid_request", "detail": "No.", "errors": [{"field": "lease_seconds", "message": "is not a known field"}]}`)
-		return reply.Result(), nil
-	}
-	_, err := r.asker.Post(t.Context(), openapi.NewQuestion{Question: "Name?", LeaseSeconds: 5, Ref: "kept"})
-	r.check(err)
-	if stored := r.questions(1)[0]; stored.LeaseSeconds != 0 || stored.Ref != "kept" {
-		t.Errorf("the service has %+v", stored)
+func TestOnlyAHarmlessFieldIsLeftOutForAnOlderService(t *testing.T) {
+	for field, asked := range map[string]bool{"lease_seconds": true, "terminal_only": false, "detail": false, "kind": false} {
+		t.Run(field, func(t *testing.T) {
+			r := newRig(t)
+			r.network = func(req *http.Request) (*http.Response, error) {
+				body, _ := io.ReadAll(req.Body)
+				if req.Body = io.NopCloser(bytes.NewReader(body)); !bytes.Contains(body, []byte(field)) {
+					return http.DefaultClient.Do(req)
+				}
+				reply := httptest.NewRecorder()
+				reply.WriteHeader(http.StatusUnprocessableEntity)
+				_, _ = reply.WriteString(`{"code": "invalid_request", "detail": "No.", "errors": [{"field": "` + field + `", "message": "is not a known field"}]}`)
+				return reply.Result(), nil
+			}
+			_, err := r.asker.Post(t.Context(), openapi.NewQuestion{Question: "Run?", Kind: openapi.KindApproval, Detail: "ls", TerminalOnly: true, LeaseSeconds: 600})
+			stored := r.questions(0)
+			if (err == nil) != asked || (len(stored) == 1) != asked || asked && (stored[0].LeaseSeconds != 0 || stored[0].Detail != "ls") {
+				t.Errorf("error = %v, and the service has %+v", err, stored)
+			}
+		})
 	}
 }
 

@@ -61,7 +61,7 @@ func (p *posting) dropRefused(err error) (dropped bool) {
 func (p *posting) canDrop(refusal openapi.FieldError) bool {
 	unknown := strings.Contains(refusal.Message, "known") // and not merely a bad value
 	switch refusal.Field {
-	case "question", "kind":
+	case "question", "kind", "terminal_only": // each decides what an answer would mean
 		return false
 	case "detail": // Allow is only ever offered beside the whole of it
 		return unknown && p.kind != openapi.KindApproval
