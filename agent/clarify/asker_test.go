@@ -78,20 +78,19 @@ func TestAQuestionThatTheServiceRefusesFiresNothing(t *testing.T) {
 	}
 }
 
-func TestALostReplyDoesNotAskTwice(t *testing.T) {
+func TestACrashBeforeTheReplyNeitherLosesNorRepeatsTheQuestion(t *testing.T) {
 	r := newRig(t)
 	var requests atomic.Int32
 	r.network = func(req *http.Request) (*http.Response, error) {
 		resp, err := http.DefaultClient.Do(req)
 		if err == nil && requests.Add(1) == 1 {
-			return nil, errors.Join(io.ErrUnexpectedEOF, resp.Body.Close())
+			return nil, errors.Join(errDown, resp.Body.Close())
 		}
 		return resp, err
 	}
-	r.asker.Terminal = typing("shop")
-	result, err := r.asker.Ask(t.Context(), name)
-	expectResponse(t, result, err, "shop")
-	if stored := r.questions(1); len(stored) != 1 || stored[0].CancelReason != openapi.ReasonAnsweredElsewhere {
+	pending, err := r.asker.Post(t.Context(), name)
+	r.check(err)
+	if stored := r.questions(1); len(stored) != 1 || stored[0].ID != pending.Result().ID {
 		t.Errorf("the service has %+v", stored)
 	}
 }

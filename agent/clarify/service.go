@@ -9,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/http/httptrace"
+	"sync/atomic"
 	"time"
 
 	"github.com/askhook/askhook/openapi"
@@ -160,13 +162,17 @@ func (p *Pending) cancel(ctx context.Context, reason string) (lost bool) {
 }
 
 // insist repeats a call that met a passing fault, within the service's time to
-// acknowledge. It does not wait for a service that is not there at all.
+// acknowledge. It does not wait for a service that is not there at all, but it
+// does for one that went away with the request, which it may have stored.
 func (a *Asker) insist(ctx context.Context, call func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, a.serviceTimeout())
 	defer cancel()
+	// The error cannot tell: net/http silently dials again for a repeatable request.
+	var reached atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { reached.Store(true) }})
 	for {
 		err := call(ctx)
-		if err == nil || !transient(err) || absent(err) {
+		if err == nil || !transient(err) || absent(err) && !reached.Load() {
 			return err
 		}
 		select {
