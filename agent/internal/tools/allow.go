@@ -31,7 +31,7 @@ func allowed(command string, entries []string) bool {
 		case *syntax.Stmt:
 			plain = plain && node.Cmd != nil && !node.Background && !node.Coprocess
 		case *syntax.Redirect:
-			plain = plain && node.Op == syntax.DplOut && (node.Word.Lit() == "1" || node.Word.Lit() == "2")
+			plain = plain && joinsOutputs(command, node)
 		case *syntax.CallExpr:
 			plain = plain && slices.ContainsFunc(entries, func(entry string) bool { return startsWith(node.Args, strings.Fields(entry)) })
 		default:
@@ -40,6 +40,14 @@ func allowed(command string, entries []string) bool {
 		return plain
 	})
 	return plain
+}
+
+// joinsOutputs reports whether a redirect is 2>&1 or the like, standing alone.
+// Bash takes a {name} just before one for a variable, and evaluates its
+// subscript even through quotes.
+func joinsOutputs(command string, redirect *syntax.Redirect) bool {
+	before, text := command[:redirect.Pos().Offset()], command[redirect.Pos().Offset():redirect.End().Offset()]
+	return strings.HasSuffix(before, " ") && !strings.HasSuffix(before, `\ `) && slices.Contains([]string{"2>&1", "1>&2", ">&2"}, text)
 }
 
 func startsWith(words []*syntax.Word, prefix []string) bool {
