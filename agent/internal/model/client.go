@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"os"
 	"strings"
@@ -14,9 +13,6 @@ import (
 
 	"github.com/sashabaranov/go-openai"
 )
-
-// keepAlives is how many comment lines a stream may hold between two chunks.
-const keepAlives = 10_000
 
 // A Client calls one server. KeyEnv names the variable that holds its key.
 type Client struct {
@@ -69,28 +65,13 @@ func (c Client) try(ctx context.Context, exchange *exchange, body openai.ChatCom
 
 	config := openai.DefaultConfig(c.key())
 	config.BaseURL = strings.TrimSuffix(strings.TrimRight(c.BaseURL, "/"), "/chat/completions")
-	config.HTTPClient, config.EmptyMessagesLimit = exchange, keepAlives
+	config.HTTPClient = exchange
 	stream, err := openai.NewClientWithConfig(config).CreateChatCompletionStream(ctx, body)
 	if err != nil {
 		return Reply{}, err
 	}
 	defer stream.Close()
-
-	var draft draft
-	for {
-		chunk, err := stream.Recv()
-		if err != nil {
-			if draft.finish != "" || errors.Is(err, io.EOF) && exchange.sawDone() {
-				return draft.reply()
-			}
-			return Reply{}, err
-		}
-		for _, choice := range chunk.Choices {
-			if text := draft.add(choice); text != "" {
-				onText(text)
-			}
-		}
-	}
+	return readReply(exchange, onText)
 }
 
 func (c Client) key() string { return strings.TrimSpace(os.Getenv(c.KeyEnv)) }

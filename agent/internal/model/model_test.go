@@ -1,6 +1,7 @@
 package model
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"net/http"
@@ -21,6 +22,10 @@ func TestServersThatStreamDifferentlyGiveTheSameCalls(t *testing.T) {
 		"no ids":      {`{` + a + `}, {` + b + `}`},
 		"one of both": {`{"index": 0, ` + a + `}`, `{"index": 0, ` + b + `}`},
 		"one id":      {`{"index": 0, "id": "1", ` + a + `}`, `{"index": 1, "id": "1", ` + b + `}`},
+		"name repeated": {
+			`{"index": 0, "id": "1", "function": {"name": "a", "arguments": "{"}}`,
+			`{"index": 0, "function": {"name": "a", "arguments": "}"}}`, `{"index": 1, ` + b + `}`,
+		},
 		"interleaved": {
 			`{"index": 0, "id": "1", "function": {"name": "a", "arguments": "{"}}`, `{"index": 1, "id": "2", ` + b + `}`,
 			`{"index": 0, "id": "1", "function": {"name": "a", "arguments": "}"}}`,
@@ -37,6 +42,31 @@ func TestServersThatStreamDifferentlyGiveTheSameCalls(t *testing.T) {
 		server.Close()
 		if c := reply.Calls; err != nil || len(c) != 2 || c[0].ID == c[1].ID || c[0].Name+c[0].Arguments+c[1].Name+c[1].Arguments != "a{}b{}" {
 			t.Errorf("%s: got %+v, %v", name, c, err)
+		}
+	}
+}
+
+func TestAnErrorInMidStreamIsRetriedInTheServersOwnWords(t *testing.T) {
+	const half = `data: {"choices": [{"delta": {"content": "Half"}}]}`
+	for name, failure := range map[string]string{
+		"alone":           `{"error": {"code": 502, "message": "out of memory"}}`,
+		"as text":         `{"error": "out of memory"}`,
+		"in a chunk":      `{"id": "1", "choices": [], "error": {"message": "out of memory"}}`,
+		"with its finish": `{"id": "1", "error": {"message": "out of memory"}, "choices": [{"finish_reason": "error"}]}`,
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprintf(w, "%s\n\n: PROCESSING\n\ndata: %s\n\ndata: [DONE]\n\n", half, failure)
+		}))
+		ctx, stop := context.WithCancel(t.Context())
+		var cause error
+		reply, err := Client{BaseURL: server.URL}.Complete(ctx, Request{
+			OnText:  func(string) {},
+			OnRetry: func(err error, _ time.Duration) { cause = err; stop() },
+		})
+		stop()
+		server.Close()
+		if err == nil || fmt.Sprint(cause) != "the model's reply broke off: out of memory" {
+			t.Errorf("%s: got %q, %v, after %v", name, reply.Content, err, cause)
 		}
 	}
 }

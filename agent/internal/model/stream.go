@@ -1,9 +1,11 @@
 package model
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
@@ -28,7 +30,6 @@ type exchange struct {
 	header   http.Header
 	body     io.ReadCloser
 	read     int
-	tail     []byte
 }
 
 func (e *exchange) Do(req *http.Request) (*http.Response, error) {
@@ -54,14 +55,58 @@ func (e *exchange) Read(p []byte) (int, error) {
 	n, err := e.body.Read(p)
 	e.watchdog.Reset(maxSilence)
 	e.read += n
-	e.tail = append(e.tail[max(0, len(e.tail)-16):], p[max(0, n-16):n]...)
 	return n, err
 }
 
 func (e *exchange) Close() error { return e.body.Close() }
 
-// sawDone tells a stream that ended from one that broke off.
-func (e *exchange) sawDone() bool { return bytes.HasSuffix(bytes.TrimSpace(e.tail), []byte("[DONE]")) }
+// readReply reads a stream to its end. The library's own reader drops an error
+// that comes inside a chunk, and cannot tell an end from a break.
+func readReply(stream io.Reader, onText func(string)) (Reply, error) {
+	var d draft
+	lines := bufio.NewScanner(stream)
+	lines.Buffer(nil, maxStreamBytes)
+	for lines.Scan() {
+		data, isData := strings.CutPrefix(lines.Text(), "data:")
+		if data = strings.TrimSpace(data); !isData || data == "" {
+			continue
+		}
+		if data == "[DONE]" {
+			return d.reply()
+		}
+		var chunk struct {
+			Choices []openai.ChatCompletionStreamChoice
+			Error   *streamError
+		}
+		if err := json.Unmarshal([]byte(data), &chunk); err != nil && d.finish == "" {
+			return Reply{}, cmp.Or(lines.Err(), err)
+		}
+		if chunk.Error != nil && chunk.Error.Message != "" {
+			return Reply{}, errors.New(chunk.Error.Message)
+		}
+		for _, choice := range chunk.Choices {
+			if text := d.add(choice); text != "" {
+				onText(text)
+			}
+		}
+	}
+	if d.finish != "" {
+		return d.reply()
+	}
+	return Reply{}, cmp.Or(lines.Err(), io.EOF)
+}
+
+// A streamError is an object with a message, or on some servers a bare string.
+type streamError struct{ Message string }
+
+func (e *streamError) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, &e.Message) != nil {
+		var object struct{ Message string }
+		_ = json.Unmarshal(data, &object) // any other shape is shown as it is
+		e.Message = cmp.Or(object.Message, string(data))
+	}
+	return nil
+}
 
 // A Reply is the model's next message.
 type Reply struct {
@@ -97,13 +142,14 @@ func (d *draft) add(choice openai.ChatCompletionStreamChoice) string {
 }
 
 // callFor finds the call that a part continues, or starts one. Some servers
-// give no index, and some give every call the same one.
+// give no index, some give every call the same one, and some repeat the name.
 func (d *draft) callFor(part openai.ToolCall) *draftCall {
 	for _, call := range slices.Backward(d.calls) {
 		if part.Index != nil && call.index != nil && *part.Index != *call.index {
 			continue
 		}
-		if part.Function.Name == "" || call.name == "" || part.ID != "" && part.ID == call.id {
+		repeated := part.ID == "" && part.Function.Name == call.name && !json.Valid([]byte(call.arguments.String()))
+		if part.Function.Name == "" || call.name == "" || part.ID != "" && part.ID == call.id || repeated {
 			return call
 		}
 		break
