@@ -43,7 +43,9 @@ func (s *Session) send(ctx context.Context, text, platform string) (openapi.Mess
 	running := s.working
 	listening := running != nil && !running.stopping
 	s.mu.Unlock()
-	s.announce(ctx)
+	if running == nil { // or else the worker does, and no hook holds up an escape hatch
+		s.announce(ctx)
+	}
 
 	call, isCommand := parseCommand(text)
 	if listening && call.command == nil {

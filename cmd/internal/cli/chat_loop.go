@@ -84,6 +84,10 @@ func (c *conversation) readTerminal(ctx context.Context) error {
 		case err != nil:
 			return fmt.Errorf("read the terminal: %w", err)
 		default:
+			select {
+			case <-c.interrupts: // from before this line, when there was no turn to stop
+			default:
+			}
 			c.send(ctx, line)
 		}
 	}

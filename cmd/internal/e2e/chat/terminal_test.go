@@ -125,6 +125,22 @@ func TestCtrlCStopsATurnAndNotTheSession(t *testing.T) {
 	equal(t, "the last prompt", model.Requests()[3].Last(), "four")
 }
 
+func TestCtrlCDuringACommandDoesNotStopTheNextTurn(t *testing.T) {
+	model := script.NewModel(t, script.Say("Answered."))
+	const slow = `{command: "sh -c 'cat >> seen; while [ ! -e pressed ]; do sleep 0.1; done'", timeout: 60}`
+	home := newHome(t, model.Settings(), "hooks: {pre_command: ["+slow+"]}")
+	term := openTerminal(t, home)
+
+	term.on(editing, "/status\r")
+	recorded(t, home, "seen", 1)
+	term.on("", "\x03")
+	write(t, home, "pressed", "")
+	term.on(editing, "Hello\r")
+	term.on("Answered.", "")
+	term.on(editing, "\x04")
+	term.Wait().OK()
+}
+
 func TestEditingPastingQueueingAndHistory(t *testing.T) {
 	release := make(chan struct{})
 	model := script.NewModel(t, script.Say("1."), script.After(release, script.Say("2.")), script.Say("3."), script.Say("4."))
