@@ -60,8 +60,9 @@ func command(r Request, system string, getenv func(string) string) (args, env []
 	case "darwin":
 		return []string{"osascript", "-e", appleScript, "--", r.Title, r.Text, r.Draft}, nil
 	case "windows":
+		text := strings.ReplaceAll(r.Text, "&", "&&") // Its label reads one as a mnemonic.
 		return []string{"powershell.exe", "-NoProfile", "-NonInteractive", "-Command", powerShellScript},
-			[]string{"ASKHOOK_DIALOG_TITLE=" + r.Title, "ASKHOOK_DIALOG_TEXT=" + r.Text, "ASKHOOK_DIALOG_DRAFT=" + r.Draft}
+			[]string{"ASKHOOK_DIALOG_TITLE=" + r.Title, "ASKHOOK_DIALOG_TEXT=" + text, "ASKHOOK_DIALOG_DRAFT=" + r.Draft}
 	}
 	// zenity reads backslashes as escapes and underscores as mnemonics.
 	text := strings.NewReplacer(`\`, `\\`, "_", "__").Replace(r.Text)

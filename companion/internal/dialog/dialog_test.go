@@ -14,7 +14,7 @@ func TestTextIsPassedAsData(t *testing.T) {
 		t.Errorf("on macOS the command is %q", args)
 	}
 	args, env := command(request, "windows", noEnv)
-	if plain, _ := command(Request{}, "windows", noEnv); !slices.Equal(args, plain) || !slices.Contains(env, "ASKHOOK_DIALOG_TEXT="+text) {
+	if plain, _ := command(Request{}, "windows", noEnv); !slices.Equal(args, plain) || !slices.Contains(env, `ASKHOOK_DIALOG_TEXT=--x" && $(y) C:\new a_b`) {
 		t.Errorf("on Windows the command is %q with %q", args, env)
 	}
 	args, _ = command(request, "linux", noEnv)

@@ -49,6 +49,10 @@ func TestEachKindOfQuestionHasItsSubmenu(t *testing.T) {
 			openapi.Question{Question: "Which?", Choices: []string{"A", "B"}, Descriptions: []string{"", "the other"}},
 			[]string{"(Which?)", "A", "B — the other", typeIn, open, "Dismiss"},
 		},
+		"choices that look alike": {
+			openapi.Question{Question: "Which?", Choices: []string{"a b", "a  b"}},
+			[]string{"(Which?)", "Choose…", typeIn, open, "Dismiss"},
+		},
 		"multi-select": {
 			openapi.Question{Question: "Which?", Choices: []string{"A", "B"}, MultiSelect: true},
 			[]string{"(Which?)", "A", "B", "(Send)", typeIn, open, "Dismiss"},

@@ -67,6 +67,8 @@ func questionRows(slot *slot) []Item {
 		if allow := slices.IndexFunc(answers, func(row Item) bool { return q.Choices[row.Action.Choice] == openapi.Allow }); allow >= 0 && !whole {
 			answers[allow] = do(prompt.LabelReview, prompt.Open)
 		}
+	case len(answers) == 0 && len(q.Choices) > 0: // They would look alike here.
+		answers = []Item{do(prompt.LabelChoose, prompt.Open), do(prompt.LabelType, prompt.Type)}
 	case q.MultiSelect && len(answers) > 0:
 		for i := range answers {
 			answers[i].Checkbox, answers[i].Checked, answers[i].Action.Verb = true, slot.ticked[i], prompt.Tick

@@ -86,7 +86,7 @@ func forQuestion(q openapi.Question) Notice {
 			n.Buttons[allow] = Button{prompt.LabelReview, open}
 		}
 	case q.MultiSelect || len(labels) < len(q.Choices):
-		n.Buttons = []Button{{"Choose…", open}}
+		n.Buttons = []Button{{prompt.LabelChoose, open}}
 	default:
 		n.Buttons = choiceButtons(q, labels)
 		if len(n.Buttons) < maxButtons {

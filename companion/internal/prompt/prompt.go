@@ -41,22 +41,23 @@ const (
 	LabelType    = "Type an answer…"
 	LabelOpen    = "Open in the browser"
 	LabelReview  = "Review…"
+	LabelChoose  = "Choose…"
 	LabelDismiss = "Dismiss"
 )
 
 // Labels returns a label of at most width columns for each of a question's
 // choices. It returns nil if two of them would look the same.
 func Labels(q openapi.Question, width int) []string {
-	var labels []string
+	var labels, looks []string
 	for _, choice := range q.Choices {
 		label := bothEnds(choice, width)
-		if slices.Contains([]string{LabelSend, LabelType, LabelOpen, LabelReview, LabelDismiss}, label) {
+		if slices.Contains([]string{LabelSend, LabelType, LabelOpen, LabelReview, LabelChoose, LabelDismiss}, look(label)) {
 			label = "“" + label + "”"
 		}
-		if slices.Contains(labels, label) {
+		if slices.Contains(looks, look(label)) {
 			return nil
 		}
-		labels = append(labels, label)
+		labels, looks = append(labels, label), append(looks, look(label))
 	}
 	return labels
 }

@@ -70,6 +70,16 @@ func bothEnds(text string, width int) string {
 	return head(line, width-1-width/3) + ellipsis + string(end)
 }
 
+// look returns a line without the characters that draw nothing, such as joiners.
+func look(line string) string {
+	return strings.Join(strings.Fields(strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+			return -1
+		}
+		return r
+	}, line)), " ")
+}
+
 func flatten(text string) string {
 	return strings.Join(strings.Fields(openapi.Visible(text)), " ")
 }

@@ -70,6 +70,9 @@ func TestLabelsTellChoicesApart(t *testing.T) {
 		{[]string{long + "a.go", long + "b.go"}, []string{"xxxxxxx…a.go", "xxxxxxx…b.go"}},
 		{[]string{long + "a" + long, long + "b" + long}, nil},
 		{[]string{"a b", "a\nb"}, nil},
+		{[]string{"Yes", "Y\u200Des"}, nil},
+		{[]string{"Yes", "Yes \uFE0F"}, nil},
+		{[]string{"Send\u200C"}, []string{"“Send\u200C”"}},
 	} {
 		if got := Labels(openapi.Question{Choices: test.choices}, 12); !slices.Equal(got, test.want) {
 			t.Errorf("Labels(%q) = %q, want %q", test.choices, got, test.want)
