@@ -28,7 +28,7 @@ type typing struct {
 }
 
 func (d *desk) pressed(ctx context.Context, press notifier.Press) {
-	if q, ok := d.pending(press.Action.QuestionID); ok && press.Action.Verb == prompt.Choose && d.planner.Unsettled(press.At) {
+	if q, ok := d.pending(press.Action.QuestionID); ok && press.Action.Verb == prompt.Choose && press.Unsure {
 		d.fail(notSent, errors.New("the notifications moved as you clicked, so check the question and answer again"))
 		d.notifier.Apply(d.planner.Again(q)...)
 		return

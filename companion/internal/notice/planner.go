@@ -17,10 +17,6 @@ const (
 
 	// Each reminder waits twice as long as the last, up to this.
 	maxReminderGap = time.Hour
-
-	// When a notice closes, another may slide into its place. For this long,
-	// a press may have been aimed at the one that left.
-	settleTime = 500 * time.Millisecond
 )
 
 // An Op is what to do with a notice.
@@ -54,9 +50,8 @@ type call struct {
 type Planner struct {
 	RemindAfter time.Duration
 
-	calls   map[string]*call
-	shown   map[string]Notice
-	movedAt time.Time // when a notice last closed
+	calls map[string]*call
+	shown map[string]Notice
 }
 
 // Plan returns the changes that bring the notifications in line with pending.
@@ -83,7 +78,6 @@ func (p *Planner) Plan(pending []openapi.Question, now time.Time) []Change {
 	for _, key := range slices.Sorted(maps.Keys(p.shown)) {
 		if _, stays := wanted[key]; !stays {
 			changes = append(changes, Change{Close, Notice{Key: key}})
-			p.movedAt = now
 		}
 	}
 	for _, key := range keys {
@@ -92,9 +86,6 @@ func (p *Planner) Plan(pending []openapi.Question, now time.Time) []Change {
 		switch old, known := p.shown[key]; {
 		case !known || raised[key]:
 			changes = append(changes, Change{Show, n})
-			if known {
-				p.movedAt = now
-			}
 		case old.Title != n.Title || old.Body != n.Body:
 			changes = append(changes, Change{Update, n})
 		}
@@ -113,12 +104,6 @@ func (p *Planner) NextChange() time.Time {
 		}
 	}
 	return next
-}
-
-// Unsettled reports whether a notice may have just taken another's place under
-// the pointer, so that a press cannot be trusted.
-func (p *Planner) Unsettled(at time.Time) bool {
-	return at.After(p.movedAt) && at.Sub(p.movedAt) < settleTime
 }
 
 // Again returns the change that puts a question's notice back, since a daemon

@@ -73,18 +73,6 @@ func TestNextChangeIsTheReminder(t *testing.T) {
 	}
 }
 
-func TestAPressJustAfterANoticeClosesIsNotTrusted(t *testing.T) {
-	var p Planner
-	p.Plan(questions("a b"), noon)
-	closed := noon.Add(time.Minute)
-	p.Plan(questions("b"), closed)
-	for offset, want := range map[time.Duration]bool{-time.Millisecond: false, 200 * time.Millisecond: true, time.Second: false} {
-		if got := p.Unsettled(closed.Add(offset)); got != want {
-			t.Errorf("Unsettled after %s is %t", offset, got)
-		}
-	}
-}
-
 func TestButtons(t *testing.T) {
 	approval := func(detail string) openapi.Question {
 		return openapi.Question{Kind: openapi.KindApproval, Question: "Run?", Detail: detail, Choices: []string{"Allow", "Deny"}}

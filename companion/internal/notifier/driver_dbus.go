@@ -22,6 +22,9 @@ const (
 	daemonName = "org.freedesktop.Notifications"
 	// farewell is how long a hung daemon can delay the exit.
 	farewell = time.Second
+	// When a notification comes or goes, another may slide under the pointer. For
+	// this long, a press may have been aimed at the one that was there before.
+	settleTime = 500 * time.Millisecond
 )
 
 // driver belongs to the goroutine of Run.
@@ -32,6 +35,9 @@ type driver struct {
 	owner        string // the daemon that the ids came from
 	capabilities []string
 	open         []*entry // oldest first
+
+	movedAt   time.Time // when the notifications last moved
+	pressedID uint32    // the one whose press moved them, if any
 }
 
 // An entry is a notice that should be on the screen. Its id is zero until it is.
@@ -63,7 +69,10 @@ func (n *Notifier) Run(ctx context.Context) error {
 	}
 	listener, err := notify.New(d.conn,
 		notify.WithLogger(log.New(io.Discard, "", 0)),
-		notify.WithOnClosed(func(s *notify.NotificationClosedSignal) { report(func() { d.forget(s.ID) }) }),
+		notify.WithOnClosed(func(s *notify.NotificationClosedSignal) {
+			at := time.Now()
+			report(func() { d.closed(s.ID, at) })
+		}),
 		notify.WithOnAction(func(s *notify.ActionInvokedSignal) {
 			at := time.Now()
 			report(func() { n.press(ctx, s, at) })
@@ -104,10 +113,15 @@ func (n *Notifier) Run(ctx context.Context) error {
 
 // press passes on an action, if it is one of ours: every program gets every signal.
 func (n *Notifier) press(ctx context.Context, signal *notify.ActionInvokedSignal, at time.Time) {
-	for _, e := range n.driver.open {
+	d := n.driver
+	unsure := at.Sub(d.movedAt) < settleTime && signal.ID != d.pressedID
+	if !unsure { // A daemon takes a pressed notification away, and may say so only later.
+		d.movedAt, d.pressedID = at, signal.ID
+	}
+	for _, e := range d.open {
 		if action, ok := actionFor(e.Notice, signal.ActionKey); ok && e.id == signal.ID {
 			select {
-			case n.presses <- Press{action, at}:
+			case n.presses <- Press{action, unsure}:
 			case <-ctx.Done():
 			}
 		}

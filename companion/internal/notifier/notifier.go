@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/askhook/askhook/companion/internal/notice"
 	"github.com/askhook/askhook/companion/internal/prompt"
@@ -17,7 +16,9 @@ const appName = "askhook"
 // A Press is a press on a notice or on one of its buttons.
 type Press struct {
 	Action prompt.Action
-	At     time.Time
+	// Unsure means that the notifications had just moved, so the press may have
+	// been aimed at another.
+	Unsure bool
 }
 
 // A Notifier shows notices from a goroutine of its own, since a notification

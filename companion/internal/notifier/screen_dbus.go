@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/esiqveland/notify"
 
@@ -30,23 +31,29 @@ func (d *driver) apply(change notice.Change) {
 	}
 	if change.Op == notice.Show {
 		e := &entry{Notice: change.Notice}
-		if d.send(e); e.id != 0 || e.Sticky {
+		d.send(e)
+		if e.id != 0 && slices.ContainsFunc(d.open, func(other *entry) bool { return other.Sticky }) {
+			d.movedAt, d.pressedID = time.Now(), 0 // Some daemons put the newest first.
+		}
+		if e.id != 0 || e.Sticky {
 			d.open = append(d.open, e)
 		}
 	}
 }
 
-// followDaemon notices a new daemon, whose ids start afresh, and shows it the
-// notices that still wait for an answer.
+// followDaemon notices a new daemon, whose ids start afresh, and shows the
+// daemon the waiting notices that it lacks. It may lack some even if it is not
+// new here, since send can meet it first.
 func (d *driver) followDaemon() {
-	owner := bus.Owner(d.conn, daemonName)
-	if owner == d.owner {
-		return
+	if owner := bus.Owner(d.conn, daemonName); owner != d.owner {
+		d.owner, d.capabilities = owner, nil
+		d.open = slices.DeleteFunc(d.open, func(e *entry) bool { return !e.Sticky })
+		for _, e := range d.open {
+			e.id = 0
+		}
 	}
-	d.owner, d.capabilities = owner, nil
-	d.open = slices.DeleteFunc(d.open, func(e *entry) bool { return !e.Sticky })
 	for _, e := range d.open {
-		if e.id = 0; owner != "" {
+		if e.id == 0 && d.owner != "" {
 			d.send(e)
 		}
 	}
@@ -83,7 +90,9 @@ func (d *driver) closeSticky() {
 	}
 }
 
-func (d *driver) forget(id uint32) {
+// closed notes that a notification, of any program, has gone.
+func (d *driver) closed(id uint32, at time.Time) {
+	d.movedAt, d.pressedID = at, 0
 	d.open = slices.DeleteFunc(d.open, func(e *entry) bool { return e.id == id })
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/askhook/askhook/cmd/internal/e2e/desktop"
 	"github.com/askhook/askhook/cmd/internal/rig"
@@ -31,7 +32,7 @@ func TestTheNotificationItselfOpensThePageAndNeverAnswers(t *testing.T) {
 		s.tray()
 		q := s.ask("Which database?", "Postgres")
 		s.Press(s.AwaitNotification("Which database?"), "Open")
-		s.wantPage("/questions/"+q.ID)
+		s.wantPage("/questions/" + q.ID)
 		s.service.AwaitPending(1)
 	})
 }
@@ -66,7 +67,7 @@ func TestAGroupRaisesOneNotificationAndOpensAsOneForm(t *testing.T) {
 			t.Errorf("the group raised %+v", s.History())
 		}
 		s.Press(n, "Answer…")
-		s.wantPage("/questions/"+first.ID)
+		s.wantPage("/questions/" + first.ID)
 
 		s.Await("Which port?", "goes on once all")
 		s.Click("Which port?", "443")
@@ -132,6 +133,7 @@ func TestThePanelAndTheNotificationDaemonCanRestart(t *testing.T) {
 		s.StartPanel()
 
 		s.AwaitNotifications(2)
+		time.Sleep(time.Second) // Buttons are refused just after a notification has moved.
 		s.Press(s.AwaitNotification("Before?"), "Yes")
 		s.wantAnswer(before, "Yes")
 		s.AwaitGone("Before?")
