@@ -52,26 +52,11 @@ func Run(ctx context.Context, first menu.Menu, use func(context.Context, *Tray) 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	t := &Tray{ctx: ctx, clicks: make(chan menu.Click, 64)}
-
-	var err error
-	var user sync.WaitGroup
-	user.Add(1)
-	ready := func() {
-		t.Draw(first) // The fork keeps the panel waiting until ready returns.
-		go func() {
-			err = use(ctx, t)
-			cancel()
-			t.forwarders.Wait()
-			user.Done()
-			quit()
-		}()
-	}
-	// On macOS the process ends when the loop does, so the waiting is done inside it.
-	loop(ready, func() {
-		cancel()
-		user.Wait()
-	})
-	return err
+	return eventLoop{loop, quit}.around(func() { t.Draw(first) }, func() error {
+		defer t.forwarders.Wait()
+		defer cancel()
+		return use(ctx, t)
+	}, cancel)
 }
 
 // Clicks returns the clicks on any item, hidden, disabled or not.
