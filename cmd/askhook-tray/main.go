@@ -9,18 +9,16 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"net"
-	"net/url"
 	"os"
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/askhook/askhook/cmd/internal/config"
 	"github.com/askhook/askhook/companion"
-	"github.com/askhook/askhook/openapi"
 )
 
 const usage = `Usage: askhook-tray [--url URL]
@@ -30,6 +28,10 @@ Shows the pending questions in the tray and as notifications, and answers them.
 
   --url URL   the service to follow (default: ASKHOOK_URL, your login, or the local one)
 `
+
+// tidyUp is how long a second signal is ignored. Ctrl-C in "askhook up" sends
+// two, the terminal's and its own, and the tray must still remove its endpoint.
+const tidyUp = 5 * time.Second
 
 func main() {
 	debug.SetGCPercent(25) // It runs all day and does little, so memory matters more than time.
@@ -68,7 +70,7 @@ func run(address string, stderr io.Writer) error {
 	for _, warning := range warnings {
 		fmt.Fprintln(stderr, "askhook-tray: warning:", warning)
 	}
-	client, err := home.Client(openapi.RoleResponder, address)
+	client, err := connect(home, address)
 	if err != nil {
 		return err
 	}
@@ -87,12 +89,12 @@ func run(address string, stderr io.Writer) error {
 
 	ctx, stop := signal.NotifyContext(context.Background(), endingSignals()...)
 	defer stop()
-	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
-	host, _ := os.Hostname()
+	context.AfterFunc(ctx, func() { time.AfterFunc(tidyUp, stop) })
+	local, id := whereabouts(home, address)
 	return companion.Run(ctx, companion.Config{
 		Client:             client,
-		Local:              isLocal(home, address),
-		ID:                 host + " " + string(home),
+		Local:              local,
+		ID:                 id,
 		RemindAfter:        settings.Companion.RemindAfter,
 		NotifyTurnEndAfter: settings.Companion.NotifyTurnEndAfter,
 		Logger:             newLogger(stderr),
@@ -104,15 +106,6 @@ func endingSignals() []os.Signal {
 		return []os.Signal{os.Interrupt, syscall.SIGTERM}
 	}
 	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
-}
-
-func isLocal(home config.Home, address string) bool {
-	access, err := home.Access(openapi.RoleResponder, address)
-	if err != nil || access.Local { // The error is that this home's service is stopped.
-		return true
-	}
-	u, err := url.Parse(access.URL)
-	return err == nil && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
 }
 
 func newLogger(stderr io.Writer) *slog.Logger {

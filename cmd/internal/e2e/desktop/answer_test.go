@@ -83,7 +83,7 @@ func TestAllowStandsOnlyBesideTheWholeDetail(t *testing.T) {
 			t.Errorf("Allow is offered beside part of the detail:\n%s", s.Menu())
 		}
 		s.Click("Apply this?", "Review…")
-		s.wantPage("/questions/"+long.ID)
+		s.wantPage("/questions/" + long.ID)
 		s.Click("Apply this?", "Deny")
 		s.wantAnswer(long, openapi.Deny)
 
@@ -133,7 +133,7 @@ func TestAwkwardTextShowsLiterallyOrVisiblyShortened(t *testing.T) {
 			t.Errorf("the long notification is %q", n.Body)
 		}
 		s.Click("lengthy", "Type an answer…")
-		s.wantPage("/questions/"+long.ID)
+		s.wantPage("/questions/" + long.ID)
 		if row := s.Await("lengthy"); len(row.Label) > 70 || !strings.HasSuffix(row.Label, "…") || !strings.HasSuffix(row.Children[7].Label, "…") {
 			t.Errorf("the long question is %q above:\n%s", row.Label, row)
 		}

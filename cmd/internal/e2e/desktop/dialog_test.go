@@ -72,6 +72,6 @@ func TestWithoutADialogThePageOpens(t *testing.T) {
 		s.tray()
 		q := s.ask("Which name?")
 		s.Click("Which name?", "Type an answer…")
-		s.wantPage("/questions/"+q.ID)
+		s.wantPage("/questions/" + q.ID)
 	})
 }

@@ -4,6 +4,7 @@ package desktop_test
 
 import (
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/askhook/askhook/cmd/internal/e2e/desktop"
@@ -90,6 +91,21 @@ func TestOneTrayKeepsOneEndpointAndRemovesItOnQuit(t *testing.T) {
 		if left := s.endpoints(); len(left) > 0 {
 			t.Errorf("the tray left %+v", left)
 		}
+	})
+}
+
+// Ctrl-C in "askhook up" reaches the tray from the terminal, and then from up.
+func TestASecondSignalDoesNotCutTheTidyingShort(t *testing.T) {
+	onBothDrivers(t, func(_ *testing.T, s *scene) {
+		tray := s.tray()
+		s.ask("Which database?")
+		s.AwaitNotifications(1)
+		s.service.Process.Signal(syscall.SIGSTOP) // The tray waits for it to remove the endpoint.
+		defer s.service.Process.Signal(syscall.SIGCONT)
+
+		tray.Signal(syscall.SIGINT)
+		s.AwaitNotifications(0)
+		tray.Stop().OK()
 	})
 }
 

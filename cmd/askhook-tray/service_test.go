@@ -1,0 +1,51 @@
+package main
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"testing"
+
+	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/openapi"
+)
+
+func scratchHome(t *testing.T) config.Home {
+	t.Setenv("ASKHOOK_URL", "")
+	t.Setenv("ASKHOOK_TOKEN", "")
+	return config.Home(t.TempDir())
+}
+
+func TestANewLoginToTheSameServiceNeedsNoRestart(t *testing.T) {
+	sent := make(chan string, 1)
+	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		sent <- r.Header.Get("Authorization")
+		w.WriteHeader(http.StatusUnauthorized)
+	}))
+	defer service.Close()
+
+	home := scratchHome(t)
+	login := func(url, token string) {
+		if err := home.SaveLogin(config.Login{URL: url, Tokens: map[openapi.Role]string{openapi.RoleResponder: token}}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	login(service.URL, "old")
+	client, err := connect(home, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for url, want := range map[string]string{service.URL: "Bearer new", service.URL + "/another": "Bearer old"} {
+		login(url, "new")
+		_, _ = client.ListQuestionsWithResponse(t.Context(), nil) // Only the header matters.
+		if got := <-sent; got != want {
+			t.Errorf("after a login to %s the tray sent %q, want %q", url, got, want)
+		}
+	}
+}
+
+func TestTheTrayOfThisHomesServiceIsNamedByTheHomeAlone(t *testing.T) {
+	home := scratchHome(t)
+	if local, id := whereabouts(home, ""); !local || id != string(home) {
+		t.Errorf("local is %t, and the id is %q", local, id)
+	}
+}
