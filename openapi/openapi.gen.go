@@ -880,19 +880,28 @@ type TranscriptEntry struct {
 // TurnEndData defines model for TurnEndData.
 type TurnEndData struct {
 	// Agent Such as `claude`.
-	Agent         string   `json:"agent,omitempty"`
-	ChangedPaths  []string `json:"changed_paths,omitempty"`
-	Cwd           string   `json:"cwd,omitempty"`
-	DurationMs    int64    `json:"duration_ms,omitempty"`
-	FinalResponse string   `json:"final_response,omitempty"`
-	Host          string   `json:"host,omitempty"`
-	Model         string   `json:"model,omitempty"`
+	Agent        string   `json:"agent,omitempty"`
+	ChangedPaths []string `json:"changed_paths,omitempty"`
+	Cwd          string   `json:"cwd,omitempty"`
+	DurationMs   int64    `json:"duration_ms,omitempty"`
+
+	// Error Why the turn failed.
+	Error         string `json:"error,omitempty"`
+	FinalResponse string `json:"final_response,omitempty"`
+	Host          string `json:"host,omitempty"`
+	Model         string `json:"model,omitempty"`
 
 	// Outcome Such as `completed`, `interrupted` or `failed`.
 	Outcome   string `json:"outcome,omitempty"`
 	Platform  string `json:"platform,omitempty"`
 	SessionID string `json:"session_id,omitempty"`
-	TurnID    string `json:"turn_id,omitempty"`
+
+	// SessionKey On the gateway, the conversation's key.
+	SessionKey string `json:"session_key,omitempty"`
+	TurnID     string `json:"turn_id,omitempty"`
+
+	// Warnings For the user, such as that a gate was not consulted.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // TurnEndEvent defines model for TurnEndEvent.

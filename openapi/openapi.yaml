@@ -1427,6 +1427,9 @@ components:
             changed_paths: {type: array, items: {type: string}}
             duration_ms: {type: integer, format: int64}
             outcome: {type: string, description: 'Such as `completed`, `interrupted` or `failed`.'}
+            error: {type: string, description: Why the turn failed.}
+            warnings: {type: array, items: {type: string}, description: 'For the user, such as that a gate was not consulted.'}
+            session_key: {type: string, description: "On the gateway, the conversation's key."}
     EndpointData:
       type: object
       required: [endpoint_id, reason]

@@ -44,6 +44,7 @@ func TestOnlyAgentEventsAndDottedNamesArePublished(t *testing.T) {
 		`{"type": "endpoint.disabled"}`:  {"type", "the service"},
 		`{"type": "a.b", "data": [1]}`:   {"data", "object"},
 		`{"type": "a.b", "payload": {}}`: {"payload", "data or type"},
+		`{"Type": "a.b"}`:                {"Type", "Did you mean type?"},
 		`[]`:                             {"body", "an object"},
 
 		`{"type": "on_turn_end", "data": {"duration_ms": "5"}}`: {"data.duration_ms", "whole number"},
@@ -107,7 +108,7 @@ func TestABadBodyIsRefusedWithItsCause(t *testing.T) {
 		nested(65):               "64 levels",
 		`{"type": "a.b"`:         "ends in the middle",
 		`{'type': 'a.b'}`:        "at byte 2",
-		`{"type": "a.b"} {}`:     "goes on after",
+		`{"type": "a.b"} {}`:     "after top-level value",
 		"{\"type\": \"a.\xe9\"}": "UTF-8",
 	} {
 		r.call("POST /v1/events", body).refused(400, "invalid_json", mention)

@@ -61,7 +61,7 @@ func New(config Config) *API {
 	a.failures.First, a.failures.Interval = 10, time.Second
 	a.waiting, a.endWaits = context.WithCancel(context.Background())
 
-	e.Binder = binder{}
+	e.Binder = newBinder()
 	e.HTTPErrorHandler = a.writeError
 	e.Use(a.observe, a.checkOrigin)
 

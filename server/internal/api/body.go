@@ -2,18 +2,19 @@ package api
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/labstack/echo/v4"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -24,15 +25,19 @@ import (
 const (
 	maxBodyBytes = 1 << 20
 	maxDepth     = 64
-	// maxIntegerFields is more than any request has.
-	maxIntegerFields = 4
 )
 
 // A binder reads a body as JSON, whatever its content type says. For an empty
 // one it returns io.EOF, which a handler with an optional body ignores.
-type binder struct{}
+type binder struct{ options json.Options }
 
-func (binder) Bind(target any, c echo.Context) error {
+func newBinder() binder {
+	// What passes through in data need only be JSON.
+	lenient := json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	return binder{json.JoinOptions(lenient, json.RejectUnknownMembers(true), json.WithUnmarshalers(json.UnmarshalFromFunc(wholeNumber)))}
+}
+
+func (b binder) Bind(target any, c echo.Context) error {
 	body, err := readBody(c)
 	if err != nil {
 		return err
@@ -43,38 +48,29 @@ func (binder) Bind(target any, c echo.Context) error {
 	case tooDeep(body):
 		return badJSON("The body nests more than %d levels deep. Flatten it.", maxDepth)
 	}
-	return decode(body, target, maxIntegerFields)
-}
-
-// decode reads one JSON value. JSON Schema counts 60.0 as an integer and Go
-// does not, so it respells up to that many numbers.
-func decode(body []byte, target any, respellings int) error {
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(target); err != nil {
-		if respelled, ok := respellInteger(body, err); ok && respellings > 0 {
-			return decode(respelled, target, respellings-1)
-		}
-		return explain(err, target)
+	if len(bytes.TrimSpace(body)) == 0 {
+		return io.EOF
 	}
-	if len(bytes.TrimSpace(body[decoder.InputOffset():])) > 0 {
-		return badJSON("The body goes on after its JSON object, at byte %d. Send one object.", decoder.InputOffset())
+	if err := json.Unmarshal(body, target, b.options); err != nil {
+		return explain(err, target)
 	}
 	return nil
 }
 
-func respellInteger(body []byte, err error) ([]byte, bool) {
-	wrong, ok := errors.AsType[*json.UnmarshalTypeError](err)
-	if !ok || wrong.Type.Kind() != reflect.Int {
-		return nil, false
+// wholeNumber reads 60.0 as 60, since JSON Schema counts it as an integer.
+func wholeNumber(decoder *jsontext.Decoder, n *int) error {
+	if decoder.PeekKind() != jsontext.KindNumber {
+		return errors.ErrUnsupported // Leaves it to the library.
 	}
-	literal := strings.TrimPrefix(wrong.Value, "number ")
-	before, found := bytes.CutSuffix(body[:wrong.Offset], []byte(literal))
-	number, err := strconv.ParseFloat(literal, 64)
-	if !found || err != nil || number != float64(int32(number)) {
-		return nil, false
+	literal, err := decoder.ReadValue()
+	if err != nil {
+		return err
 	}
-	return slices.Concat(before, []byte(strconv.Itoa(int(number))), body[wrong.Offset:]), true
+	number, _ := strconv.ParseFloat(string(literal), 64) // Out of range, it is infinite.
+	if *n = int(max(min(number, math.MaxInt32), math.MinInt32)); number != math.Trunc(number) {
+		return &json.SemanticError{JSONKind: jsontext.KindNumber}
+	}
+	return nil
 }
 
 func readBody(c echo.Context) ([]byte, error) {
@@ -116,36 +112,23 @@ func tooDeep(body []byte) bool {
 }
 
 func explain(err error, target any) error {
-	if errors.Is(err, io.EOF) {
-		return io.EOF
-	}
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return problem.WrongType("", wrong)
-	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return badJSON("The body is not JSON: %v, at byte %d. Check its quotes and commas.", syntax, syntax.Offset)
-	}
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return badJSON("The body ends in the middle of its JSON. Check its quotes and brackets.")
-	}
-	if quoted, unknown := strings.CutPrefix(err.Error(), "json: unknown field "); unknown {
-		name, _ := strconv.Unquote(quoted)
-		return unknownField(name[:min(len(name), 80)], target)
-	}
-	// What is left comes from a field that decodes itself.
-	for field := range reflect.TypeOf(target).Elem().Fields() {
-		if field.Type == reflect.TypeFor[time.Time]() {
-			return problem.Invalid(jsonName(field), "must be an RFC 3339 time, such as 2026-12-25T09:30:00Z")
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		if errors.Is(err, io.ErrUnexpectedEOF) {
+			return badJSON("The body ends in the middle of its JSON. Check its quotes and brackets.")
 		}
+		return badJSON("The body is not JSON: %v, at byte %d. Check its quotes and commas.", syntax.Err, syntax.ByteOffset+1)
 	}
-	return badJSON("The body does not fit this route: %v.", err)
+	if unknown, ok := errors.AsType[*json.SemanticError](err); ok && errors.Is(err, json.ErrUnknownName) {
+		return unknownField(fmt.Sprintf("%.80s", unknown.JSONPointer.LastToken()), target)
+	}
+	return problem.WrongType("", err)
 }
 
 func unknownField(name string, target any) error {
 	var known []string
 	for field := range reflect.TypeOf(target).Elem().Fields() {
 		known = append(known, jsonName(field))
-		if meant := jsonName(field); levenshtein.ComputeDistance(name, meant) <= len(meant)/3 || strings.HasPrefix(meant, name+"_") {
+		if meant := jsonName(field); levenshtein.ComputeDistance(strings.ToLower(name), meant) <= len(meant)/3 || strings.HasPrefix(meant, name+"_") {
 			return problem.Invalid(name, "is not a field of this request. Did you mean %s?", meant)
 		}
 	}

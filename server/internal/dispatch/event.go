@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/askhook/askhook/openapi"
 	"github.com/askhook/askhook/server/internal/problem"
@@ -118,10 +119,12 @@ func unknownType(field, name string) error {
 // fits refuses data in which one of T's fields has the wrong type. Other fields pass.
 func fits[T any](data json.RawMessage) error {
 	var typed T
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(data, &typed)); ok {
-		return problem.WrongType("data.", wrong)
-	}
-	return nil
+	return problem.WrongType("data.", peek(data, &typed))
+}
+
+// peek reads some fields of data, which need be no more than JSON.
+func peek(data json.RawMessage, fields any) error {
+	return jsonv2.Unmarshal(data, fields, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
 // sessionOf returns data's session_id, if that is a string.
@@ -130,7 +133,7 @@ func sessionOf(data json.RawMessage) string {
 		SessionID string `json:"session_id"`
 	}
 	if bytes.Contains(data, []byte(`"session_id"`)) {
-		_ = json.Unmarshal(data, &fields) // A custom event may use the name for anything.
+		_ = peek(data, &fields) // A custom event may use the name for anything.
 	}
 	return fields.SessionID
 }

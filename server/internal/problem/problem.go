@@ -3,12 +3,9 @@
 package problem
 
 import (
-	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
-	"reflect"
 	"strings"
 
 	"github.com/askhook/askhook/openapi"
@@ -43,24 +40,6 @@ func InvalidFields(fields []openapi.FieldError) *openapi.Problem {
 // Refused refuses one field for the reason that err gives as a whole sentence.
 func Refused(field string, err error) *openapi.Problem {
 	return Invalid(field, "is refused: %s", strings.TrimSuffix(err.Error(), "."))
-}
-
-// WrongType refuses a JSON value of the wrong type, in the object at prefix.
-func WrongType(prefix string, err *json.UnmarshalTypeError) *openapi.Problem {
-	wanted := "an object"
-	switch kind := err.Type.Kind(); {
-	case kind == reflect.String:
-		wanted = "a string"
-	case kind == reflect.Bool:
-		wanted = "true or false"
-	case kind == reflect.Slice:
-		wanted = "a list"
-	case kind == reflect.Float64:
-		wanted = "a number"
-	case kind >= reflect.Int && kind <= reflect.Int64:
-		wanted = "a whole number"
-	}
-	return Invalid(cmp.Or(prefix+err.Field, "body"), "has a JSON %.40s where %s belongs", err.Value, wanted)
 }
 
 // Conflict refuses what the current state does not allow.

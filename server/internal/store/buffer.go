@@ -2,8 +2,8 @@ package store
 
 import "strings"
 
-// buffers gathers the writes that every event causes, so that PostgreSQL gets
-// a few statements for a whole batch. They run before any other statement.
+// buffers gathers the writes that every event causes, so that a whole batch
+// takes only a few statements. They run before any other statement.
 type buffers struct {
 	events, deliveries, attempts, delivered buffer
 }
@@ -15,8 +15,8 @@ func newBuffers() buffers {
 			row:  "(?, ?, ?, ?, ?, ?)",
 		},
 		deliveries: buffer{
-			head: "INSERT INTO deliveries (seq, id, event_seq, endpoint_id, status, priority, due_at, failures, charged) VALUES ",
-			row:  "(?, ?, ?, ?, ?, ?, ?, 0, 0)",
+			head: "INSERT INTO deliveries (seq, event_seq, endpoint_id, status, priority, due_at, failures, charged) VALUES ",
+			row:  "(?, ?, ?, ?, ?, ?, 0, 0)",
 		},
 		attempts: buffer{
 			head: "INSERT INTO attempts (delivery_seq, started_at, duration, status, error, reply) VALUES ",
@@ -45,7 +45,7 @@ func (tx *Tx) flush() {
 // drain uses only a few sizes of statement, so that each stays prepared.
 func (tx *Tx) drain(b *buffer) {
 	width := strings.Count(b.row, "?")
-	for _, rows := range tx.store.backend.chunks() {
+	for rows := 64; len(b.args) > 0; rows /= 2 {
 		size := rows * width
 		if len(b.args) < size {
 			continue

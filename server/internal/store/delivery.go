@@ -1,10 +1,15 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"encoding/binary"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/oklog/ulid/v2"
 
 	"github.com/askhook/askhook/openapi"
 	"github.com/askhook/askhook/webhook"
@@ -34,11 +39,26 @@ type Delivery struct {
 
 func (d Delivery) place() (int64, int) { return d.Seq, 0 }
 
+// A delivery's ULID is its event's, with its own seq in the last 48 bits. That
+// spares every event the writing of an index.
+const seqMask = 1<<48 - 1
+
+func deliveryID(eventID string, seq int64) string {
+	id, _ := ulid.Parse(strings.TrimPrefix(eventID, "evt_")) // We made it.
+	binary.BigEndian.PutUint64(id[8:], binary.BigEndian.Uint64(id[8:])&^seqMask|uint64(seq))
+	return "dlv_" + id.String()
+}
+
+func deliverySeq(deliveryID string) int64 {
+	id, _ := ulid.Parse(strings.TrimPrefix(deliveryID, "dlv_")) // A malformed one matches no delivery.
+	return int64(binary.BigEndian.Uint64(id[8:]) & seqMask)
+}
+
 // AddDelivery stores a delivery that no lane will send, and returns its seq.
 func (tx *Tx) AddDelivery(event *Event, endpointID string, status openapi.DeliveryStatus) int64 {
 	tx.revision.Deliveries++
 	seq := tx.revision.Deliveries
-	tx.buffers.deliveries.add(seq, NewID("dlv"), event.Seq, endpointID, string(status), int64(event.priority()), tx.Now.UnixMicro())
+	tx.buffers.deliveries.add(seq, event.Seq, endpointID, string(status), int64(event.priority()), tx.Now.UnixMicro())
 	return seq
 }
 
@@ -47,19 +67,20 @@ func (tx *Tx) LogAttempt(deliverySeq int64, a webhook.Attempt) {
 	tx.buffers.attempts.add(deliverySeq, a.Started.UnixMicro(), a.Duration.Microseconds(), int64(a.Status), a.Error, a.Excerpt)
 }
 
-const selectDeliveries = `SELECT d.seq, d.id, e.id, e.type, d.endpoint_id, d.status, e.created_at, d.due_at
+const selectDeliveries = `SELECT d.seq, e.id, e.type, d.endpoint_id, d.status, e.created_at, d.due_at
 	FROM deliveries d JOIN events e ON e.seq = d.event_seq`
 
 func scanDelivery(rows *sql.Rows) (d Delivery, err error) {
-	err = rows.Scan(&d.Seq, &d.ID, &d.EventID, &d.EventType, &d.EndpointID, &d.Status, micros{&d.CreatedAt}, micros{&d.Due})
+	err = rows.Scan(&d.Seq, &d.EventID, &d.EventType, &d.EndpointID, &d.Status, micros{&d.CreatedAt}, micros{&d.Due})
+	d.ID = deliveryID(d.EventID, d.Seq)
 	return d, err
 }
 
 // Delivery returns a delivery with its latest attempts.
 func (s *Store) Delivery(ctx context.Context, id string) (Delivery, error) {
-	d, err := one(ctx, s.read, scanDelivery, selectDeliveries+" WHERE d.id = ?", id)
-	if err != nil {
-		return d, err
+	d, err := one(ctx, s.read, scanDelivery, selectDeliveries+" WHERE d.seq = ?", deliverySeq(id))
+	if err != nil || d.ID != id {
+		return Delivery{}, cmp.Or(err, ErrNotFound)
 	}
 	d.Attempts, err = s.attempts(ctx, d.Seq)
 	return d, err

@@ -160,7 +160,6 @@ func rootCause(err error) string {
 
 func (b *postgresBackend) reader() executor { return numbered{b.readDB} }
 func (*postgresBackend) lockClause() string { return " FOR UPDATE" }
-func (*postgresBackend) chunks() []int      { return []int{64, 32, 16, 8, 4, 3, 2, 1} }
 
 func (b *postgresBackend) begin(ctx context.Context) (*sql.Tx, executor, error) {
 	tx, err := b.writeDB.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})

@@ -64,7 +64,7 @@ func (b *sqliteBackend) open(ctx context.Context) error {
 	_, _ = sqlite.Fdatasync(true)
 	b.writeDB = openFile(b.path, url.Values{"_txlock": {"immediate"}, "_pragma": {
 		"journal_mode(WAL)", "synchronous(FULL)", "fullfsync(1)", "temp_store(MEMORY)",
-		"cache_size(-8000)", "wal_autocheckpoint(4000)", "journal_size_limit(33554432)",
+		"cache_size(-8000)", "wal_autocheckpoint(7500)", "journal_size_limit(33554432)",
 	}})
 	spelling := strings.NewReplacer("{{seq}}", "INTEGER PRIMARY KEY", "{{key}}", "TEXT", "{{bytes}}", "BLOB", "{{clustered}}", "WITHOUT ROWID")
 	err := migrate(ctx, b.writeDB, goose.DialectSQLite3, spelling)
@@ -93,7 +93,6 @@ func openFile(path string, options url.Values) *sql.DB {
 
 func (b *sqliteBackend) reader() executor     { return b.reads }
 func (*sqliteBackend) lockClause() string     { return "" }
-func (*sqliteBackend) chunks() []int          { return []int{1} }
 func (*sqliteBackend) beforeCommit(*Tx) error { return nil }
 
 // begin drops the deadline: a local file always answers, and the driver would

@@ -36,8 +36,6 @@ type backend interface {
 	begin(ctx context.Context) (*sql.Tx, executor, error)
 	// lockClause, after a SELECT, keeps other nodes out until the commit.
 	lockClause() string
-	// chunks lists how many rows one statement should take, ending with 1.
-	chunks() []int
 	// beforeCommit adds the backend's own writes to the transaction.
 	beforeCommit(tx *Tx) error
 	// classify wraps a driver's error in ErrDiskFull or ErrUnavailable.

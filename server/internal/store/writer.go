@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -11,6 +12,8 @@ import (
 const (
 	maxQueuedWrites = 8192
 	maxBatch        = 512
+	// fairBatch is large enough that its commit is a small part of its cost.
+	fairBatch = 64
 )
 
 // Write runs change in a transaction. A nil error means that it is on disk.
@@ -101,6 +104,10 @@ func (w *writer) commit(first *write) (batch []*write, err error) {
 	for i := 0; i < len(batch) && tx.err == nil; i++ {
 		batch[i].err = apply(batch[i], tx)
 		if i == len(batch)-1 {
+			if len(batch) < fairBatch && len(w.queue) == 0 {
+				// Whoever is ready to run may be about to write. If nobody is, this takes no time.
+				runtime.Gosched()
+			}
 			batch = append(batch, w.waiting(maxBatch-len(batch))...)
 		}
 	}

@@ -53,8 +53,7 @@ CREATE TABLE endpoint_hours (
 ) {{clustered}};
 
 CREATE TABLE deliveries (
-    seq         {{seq}},
-    id          {{key}} NOT NULL UNIQUE,
+    seq         {{seq}},         -- with its event's id, this makes the delivery's id
     event_seq   BIGINT NOT NULL,
     endpoint_id {{key}} NOT NULL,
     status      {{key}} NOT NULL,

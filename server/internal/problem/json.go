@@ -1,0 +1,48 @@
+package problem
+
+import (
+	"cmp"
+	jsonv1 "encoding/json"
+	"errors"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+)
+
+// WrongType refuses the value that err, from decoding the object at prefix,
+// found to be of the wrong type.
+func WrongType(prefix string, err error) error {
+	wrong, ok := errors.AsType[*json.SemanticError](err)
+	if !ok {
+		return err
+	}
+	wanted := wrong.GoType
+	if inner, ok := errors.AsType[*jsonv1.UnmarshalTypeError](err); ok { // A field that decodes itself.
+		wanted = inner.Type
+	}
+	field := prefix + strings.Join(slices.Collect(wrong.JSONPointer.Tokens()), ".")
+	return Invalid(cmp.Or(field, "body"), "must be %s", describe(wanted))
+}
+
+func describe(t reflect.Type) string {
+	switch kind := t.Kind(); {
+	case t == reflect.TypeFor[time.Time]():
+		return "an RFC 3339 time, such as 2026-12-25T09:30:00Z"
+	case kind == reflect.Pointer:
+		return describe(t.Elem())
+	case kind == reflect.String:
+		return "a string"
+	case kind == reflect.Bool:
+		return "true or false"
+	case kind == reflect.Slice:
+		return "a list"
+	case kind == reflect.Float64:
+		return "a number"
+	case kind >= reflect.Int && kind <= reflect.Int64:
+		return "a whole number"
+	}
+	return "an object"
+}
