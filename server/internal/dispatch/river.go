@@ -18,6 +18,9 @@ import (
 )
 
 const (
+	// fetchCooldown makes a busy queue fetch many jobs at a time. A quiet one
+	// still fetches at once.
+	fetchCooldown = 10 * time.Millisecond
 	// gateWait is how long a job waits at a closed gate before it goes back to River.
 	gateWait = 10 * time.Second
 	// jobTimeout has room for that wait, the longest attempt and its record.
@@ -32,6 +35,7 @@ type worker struct {
 	river.WorkerDefaults[store.RiverJob]
 	*Dispatcher
 	client *river.Client[pgx.Tx]
+	loader loader
 	gates  sync.Map // an endpoint's id to its riverGate
 }
 
@@ -42,14 +46,14 @@ type riverGate struct {
 }
 
 func (d *Dispatcher) runRiver(ctx, sending context.Context, pool *pgxpool.Pool) error {
-	w := &worker{Dispatcher: d}
+	w := &worker{Dispatcher: d, loader: loader{store: d.Store}}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, w)
 	var err error
 	w.client, err = river.NewClient(riverpgxv5.New(pool), &river.Config{
 		Workers:                     workers,
 		Queues:                      map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 1, FetchPollInterval: time.Hour}},
-		FetchCooldown:               river.FetchCooldownMin,
+		FetchCooldown:               fetchCooldown,
 		JobTimeout:                  jobTimeout,
 		RescueStuckJobsAfter:        rescueAfter,
 		RetryPolicy:                 retrySoon{},
@@ -129,7 +133,7 @@ func (w *worker) Work(ctx context.Context, claimed *river.Job[store.RiverJob]) e
 		return river.JobSnooze(0)
 	}
 
-	job, err := w.Store.Job(ctx, args.Seq, due)
+	job, err := w.loader.job(args.Seq, due)
 	if err != nil {
 		g.leave()
 	} else {

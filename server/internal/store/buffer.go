@@ -2,6 +2,9 @@ package store
 
 import "strings"
 
+// maxChunk bounds the rows of a statement, since each size stays prepared.
+const maxChunk = 64
+
 // buffers gathers the writes that every event causes, so that a whole batch
 // takes only a few statements. They run before any other statement.
 type buffers struct {
@@ -36,23 +39,20 @@ type buffer struct {
 func (b *buffer) add(args ...any) { b.args = append(b.args, args...) }
 
 func (tx *Tx) flush() {
-	b := &tx.buffers
-	for _, next := range [...]*buffer{&b.events, &b.deliveries, &b.attempts, &b.delivered} {
-		tx.drain(next)
+	if statements := tx.takeBuffered(); len(statements) > 0 && tx.err == nil {
+		_ = tx.fail(tx.open.run(tx.ctx, statements))
 	}
 }
 
-// drain uses only a few sizes of statement, so that each stays prepared.
-func (tx *Tx) drain(b *buffer) {
-	width := strings.Count(b.row, "?")
-	for rows := 64; len(b.args) > 0; rows /= 2 {
-		size := rows * width
-		if len(b.args) < size {
-			continue
-		}
-		query := b.head + repeated(b.row, rows) + b.tail
-		for ; len(b.args) >= size; b.args = b.args[size:] {
-			tx.execNow(query, b.args[:size]...)
+func (tx *Tx) takeBuffered() (statements []statement) {
+	all := &tx.buffers
+	for _, b := range [...]*buffer{&all.events, &all.deliveries, &all.attempts, &all.delivered} {
+		for len(b.args) > 0 {
+			width := strings.Count(b.row, "?")
+			rows := tx.store.backend.chunk(min(len(b.args)/width, maxChunk))
+			statements = append(statements, statement{b.head + repeated(b.row, rows) + b.tail, b.args[:rows*width]})
+			b.args = b.args[rows*width:]
 		}
 	}
+	return statements
 }

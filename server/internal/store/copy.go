@@ -8,7 +8,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 )
 
 // CopyTo copies a whole SQLite store into an unused PostgreSQL one, all of it
@@ -35,7 +34,7 @@ func (s *Store) CopyTo(ctx context.Context, target *Store) error {
 				return fmt.Errorf("copy the table %s: %w", table, err)
 			}
 		}
-		return s.copyJobs(ctx, tx)
+		return s.copyJobs(ctx, target.backend.(*postgresBackend).river, tx)
 	})
 }
 
@@ -64,13 +63,9 @@ func (s *Store) copyTable(ctx context.Context, tx pgx.Tx, table string) error {
 }
 
 // copyJobs gives River a job for each pending delivery.
-func (s *Store) copyJobs(ctx context.Context, tx pgx.Tx) error {
+func (s *Store) copyJobs(ctx context.Context, client *river.Client[pgx.Tx], tx pgx.Tx) error {
 	const chunk = 5000
 	jobs, err := list(ctx, s.read, scanBareJob, "SELECT "+bareJobColumns+" FROM deliveries WHERE status = 'pending'")
-	if err != nil {
-		return err
-	}
-	client, err := river.NewClient(riverpgxv5.New(nil), &river.Config{Logger: s.log})
 	if err != nil {
 		return err
 	}

@@ -52,20 +52,22 @@ func (tx *Tx) Count(endpointID string, a webhook.Attempt) {
 	}
 }
 
-func (tx *Tx) saveTallies() {
+// tallyStatements saves the tallies. It moves the revision if a gate must hear of one.
+func (tx *Tx) tallyStatements() (statements []statement) {
+	const addHour = `INSERT INTO endpoint_hours AS h (endpoint_id, hour, succeeded, failed, duration) VALUES (?, ?, ?, ?, ?)
+		ON CONFLICT (endpoint_id, hour) DO UPDATE
+		SET succeeded = h.succeeded + excluded.succeeded, failed = h.failed + excluded.failed, duration = h.duration + excluded.duration`
 	for id, t := range tx.tallies {
 		if t.is.Probing() != t.was.Probing() || !t.is.PausedUntil.Equal(t.was.PausedUntil) {
 			tx.revision.Endpoints++
 		}
-		tx.exec("UPDATE endpoints SET health = ? WHERE id = ?", tx.marshal(t.is), id)
-		if t.hour == (Hour{}) {
-			continue
+		statements = append(statements, statement{"UPDATE endpoints SET health = ? WHERE id = ?", []any{tx.marshal(t.is), id}})
+		if h := t.hour; h != (Hour{}) {
+			start := tx.Now.Truncate(time.Hour).UnixMicro()
+			statements = append(statements, statement{addHour, []any{id, start, h.Succeeded, h.Failed, h.Duration.Microseconds()}})
 		}
-		tx.exec(`INSERT INTO endpoint_hours AS h (endpoint_id, hour, succeeded, failed, duration) VALUES (?, ?, ?, ?, ?)
-			ON CONFLICT (endpoint_id, hour) DO UPDATE
-			SET succeeded = h.succeeded + excluded.succeeded, failed = h.failed + excluded.failed, duration = h.duration + excluded.duration`,
-			id, tx.Now.Truncate(time.Hour).UnixMicro(), t.hour.Succeeded, t.hour.Failed, t.hour.Duration.Microseconds())
 	}
+	return statements
 }
 
 // Hours returns an endpoint's figures for the last n hours, oldest first.

@@ -123,9 +123,11 @@ func scanJob(rows *sql.Rows) (Job, error) {
 	return j, err
 }
 
-// Job loads a job, or returns ErrNotFound if it is no longer current.
-func (s *Store) Job(ctx context.Context, deliverySeq int64, due time.Time) (Job, error) {
-	return one(ctx, s.read, scanJob, selectJobs+" WHERE d.seq = ? AND d.status = 'pending' AND d.due_at = ?", deliverySeq, due.UnixMicro())
+// Jobs loads the current job of each of these deliveries that is pending. It is
+// for River's workers, so only PostgreSQL supports it.
+func (s *Store) Jobs(ctx context.Context, deliverySeqs []int64) ([]Job, error) {
+	// The || keeps the planner from reading a whole backlog by its index.
+	return list(ctx, s.read, scanJob, selectJobs+" WHERE d.seq = ANY(?) AND d.status || '' = 'pending'", deliverySeqs)
 }
 
 // A JobQuery selects part of an endpoint's backlog.

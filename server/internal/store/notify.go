@@ -14,11 +14,12 @@ const (
 	pollInterval = 2 * time.Second
 )
 
-// announce has PostgreSQL tell every node of the new revision on commit.
-func announce(tx *Tx) {
-	if tx.revision.counters() != tx.began.counters() {
-		tx.exec("SELECT pg_notify(?, ?)", notifyChannel, string(tx.marshal(tx.revision)))
+// announcement has PostgreSQL tell every node of a new revision on commit.
+func announcement(tx *Tx) []statement {
+	if tx.revision.counters() == tx.began.counters() {
+		return nil
 	}
+	return []statement{{"SELECT pg_notify(?, ?)", []any{notifyChannel, string(tx.marshal(tx.revision))}}}
 }
 
 // listen passes other nodes' announcements to this node's watchers.

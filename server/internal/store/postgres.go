@@ -15,7 +15,6 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
 )
@@ -98,7 +97,7 @@ func (s *Store) Postgres() *pgxpool.Pool {
 type postgresBackend struct {
 	readDB, writeDB *sql.DB
 	pool            *pgxpool.Pool
-	river           *river.Client[*sql.Tx] // only inserts
+	river           *river.Client[pgx.Tx] // only inserts
 }
 
 func (b *postgresBackend) open(ctx context.Context, log *slog.Logger) error {
@@ -122,7 +121,7 @@ func (b *postgresBackend) open(ctx context.Context, log *slog.Logger) error {
 	if err := b.migrate(ctx, name); err != nil {
 		return err
 	}
-	b.river, err = river.NewClient(riverdatabasesql.New(b.writeDB), &river.Config{Logger: log, FetchCooldown: river.FetchCooldownMin})
+	b.river, err = river.NewClient(riverpgxv5.New(nil), &river.Config{Logger: log, FetchCooldown: river.FetchCooldownMin})
 	return err
 }
 
@@ -160,21 +159,7 @@ func rootCause(err error) string {
 
 func (b *postgresBackend) reader() executor { return numbered{b.readDB} }
 func (*postgresBackend) lockClause() string { return " FOR UPDATE" }
-
-func (b *postgresBackend) begin(ctx context.Context) (*sql.Tx, executor, error) {
-	tx, err := b.writeDB.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
-	return tx, numbered{tx}, err
-}
-
-func (b *postgresBackend) beforeCommit(tx *Tx) error {
-	if len(tx.jobs) > 0 {
-		if _, err := b.river.InsertManyFastTx(tx.ctx, tx.sql, riverParams(tx.jobs)); err != nil {
-			return err
-		}
-	}
-	announce(tx)
-	return nil
-}
+func (*postgresBackend) chunk(rows int) int { return rows }
 
 func (*postgresBackend) classify(err error) error {
 	const diskFull = "53100"

@@ -14,6 +14,12 @@ type executor interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 }
 
+// A statement is SQL with its arguments.
+type statement struct {
+	query string
+	args  []any
+}
+
 // A session is an executor and the way its errors are reported.
 type session struct {
 	executor

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math/bits"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -91,15 +92,15 @@ func openFile(path string, options url.Values) *sql.DB {
 	return db
 }
 
-func (b *sqliteBackend) reader() executor     { return b.reads }
-func (*sqliteBackend) lockClause() string     { return "" }
-func (*sqliteBackend) beforeCommit(*Tx) error { return nil }
+func (b *sqliteBackend) reader() executor { return b.reads }
+func (*sqliteBackend) lockClause() string { return "" }
 
-// begin drops the deadline: a local file always answers, and the driver would
-// start a goroutine to watch it for every statement.
-func (b *sqliteBackend) begin(ctx context.Context) (*sql.Tx, executor, error) {
+// chunk keeps to powers of two: a statement costs little to run and much to keep.
+func (*sqliteBackend) chunk(rows int) int { return 1 << (bits.Len(uint(rows)) - 1) }
+
+func (b *sqliteBackend) begin(ctx context.Context) (transaction, error) {
 	tx, err := b.conn.BeginTx(context.WithoutCancel(ctx), nil)
-	return tx, uninterrupted{b.writes}, err
+	return sqliteTx{b.writes, tx}, err
 }
 
 func (b *sqliteBackend) classify(err error) error {

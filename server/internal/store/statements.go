@@ -63,14 +63,3 @@ func (s *statements) close() error {
 	}
 	return errors.Join(errs...)
 }
-
-// uninterrupted runs statements to their end, whatever their context does.
-type uninterrupted struct{ executor }
-
-func (u uninterrupted) ExecContext(_ context.Context, query string, args ...any) (sql.Result, error) {
-	return u.executor.ExecContext(context.Background(), query, args...)
-}
-
-func (u uninterrupted) QueryContext(_ context.Context, query string, args ...any) (*sql.Rows, error) {
-	return u.executor.QueryContext(context.Background(), query, args...)
-}

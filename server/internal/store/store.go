@@ -7,7 +7,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"log/slog"
 	"sync"
@@ -33,14 +32,25 @@ type backend interface {
 	// reader runs statements that only read.
 	reader() executor
 	// begin starts a write transaction.
-	begin(ctx context.Context) (*sql.Tx, executor, error)
+	begin(ctx context.Context) (transaction, error)
 	// lockClause, after a SELECT, keeps other nodes out until the commit.
 	lockClause() string
-	// beforeCommit adds the backend's own writes to the transaction.
-	beforeCommit(tx *Tx) error
+	// chunk says how many of these rows the next statement should take.
+	chunk(rows int) int
 	// classify wraps a driver's error in ErrDiskFull or ErrUnavailable.
 	classify(err error) error
 	close() error
+}
+
+// A transaction is a backend's side of a Tx. Commit or rollback must end it.
+type transaction interface {
+	executor
+	// run runs statements in order, and drops their results.
+	run(ctx context.Context, statements []statement) error
+	// commit runs the last statements and the backend's own writes, and commits.
+	// If it fails, rollback must follow.
+	commit(tx *Tx, last []statement) error
+	rollback()
 }
 
 // A Store is an open database. Its methods may be called concurrently.

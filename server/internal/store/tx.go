@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"time"
 )
@@ -20,7 +19,7 @@ type Tx struct {
 	store  *Store
 	ctx    context.Context
 	cancel context.CancelFunc
-	sql    *sql.Tx
+	open   transaction
 	direct session
 	err    error
 
@@ -34,12 +33,12 @@ type Tx struct {
 func begin(s *Store) (*Tx, error) {
 	tx := &Tx{store: s, buffers: newBuffers(), tallies: map[string]*tally{}}
 	tx.ctx, tx.cancel = context.WithTimeout(context.Background(), txTimeout)
-	sqlTx, exec, err := s.backend.begin(tx.ctx)
+	open, err := s.backend.begin(tx.ctx)
 	if err != nil {
 		tx.cancel()
 		return nil, tx.fail(err)
 	}
-	tx.sql, tx.direct = sqlTx, session{exec, tx.fail}
+	tx.open, tx.direct = open, session{open, tx.fail}
 	if tx.began, err = one(tx.ctx, tx.direct, scanRevision, selectRevision+s.backend.lockClause()); err != nil {
 		_ = tx.fail(err)
 		return nil, tx.commit()
@@ -51,20 +50,17 @@ func begin(s *Store) (*Tx, error) {
 // commit ends the transaction, rolling it back if anything in it failed.
 func (tx *Tx) commit() error {
 	defer tx.cancel()
-	tx.flush()
-	tx.saveTallies()
+	last := append(tx.takeBuffered(), tx.tallyStatements()...)
 	if r := tx.revision; r != tx.began {
-		tx.exec("UPDATE revision SET events = ?, deliveries = ?, questions = ?, endpoints = ?, tokens = ?, pending_questions = ?",
-			r.Events, r.Deliveries, r.Questions, r.Endpoints, r.Tokens, r.PendingQuestions)
+		last = append(last, statement{
+			"UPDATE revision SET events = ?, deliveries = ?, questions = ?, endpoints = ?, tokens = ?, pending_questions = ?",
+			[]any{r.Events, r.Deliveries, r.Questions, r.Endpoints, r.Tokens, r.PendingQuestions},
+		})
 	}
-	if tx.err == nil {
-		_ = tx.fail(tx.store.backend.beforeCommit(tx))
+	if tx.err != nil || tx.fail(tx.open.commit(tx, last)) != nil {
+		tx.open.rollback()
 	}
-	if tx.err != nil {
-		_ = tx.sql.Rollback() // The first error says more.
-		return tx.err
-	}
-	return tx.fail(tx.sql.Commit())
+	return tx.err
 }
 
 // fail records err, if it is the first, and returns the first.

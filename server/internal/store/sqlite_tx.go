@@ -1,0 +1,40 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+)
+
+// A sqliteTx ignores contexts. A local file always answers, and the driver
+// would start a goroutine to watch one for every statement.
+type sqliteTx struct {
+	conn executor
+	tx   *sql.Tx
+}
+
+func (t sqliteTx) ExecContext(_ context.Context, query string, args ...any) (sql.Result, error) {
+	return t.conn.ExecContext(context.Background(), query, args...)
+}
+
+func (t sqliteTx) QueryContext(_ context.Context, query string, args ...any) (*sql.Rows, error) {
+	return t.conn.QueryContext(context.Background(), query, args...)
+}
+
+func (t sqliteTx) run(ctx context.Context, statements []statement) error {
+	for _, s := range statements {
+		if _, err := t.ExecContext(ctx, s.query, s.args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t sqliteTx) commit(tx *Tx, last []statement) error {
+	if err := t.run(tx.ctx, last); err != nil {
+		return err
+	}
+	return t.tx.Commit()
+}
+
+// rollback drops its error, since the one that led to it says more.
+func (t sqliteTx) rollback() { _ = t.tx.Rollback() }
