@@ -21,6 +21,8 @@ const (
 	// maxIdlePerHost is an endpoint's highest concurrency, so that a busy one
 	// never has to connect again.
 	maxIdlePerHost = 1024
+	// idleTimeout is under the minute after which load balancers hang up.
+	idleTimeout = 50 * time.Second
 )
 
 // Attempt is what became of one request.
@@ -51,18 +53,28 @@ func (a Attempt) OK() bool { return a.Error == "" }
 // It honours HTTP_PROXY, HTTPS_PROXY and NO_PROXY. The guard then applies to
 // the target, and not to the proxy.
 type Sender struct {
-	guard           Guard
-	direct, proxied *http.Transport
+	guard   Guard
+	direct  *pool
+	proxied *http.Transport
 }
 
 // NewSender returns a Sender that reaches only what guard allows.
 func NewSender(guard Guard) *Sender {
+	// Both speak HTTP/1.1 only. With a connection for each attempt, an endpoint
+	// that hangs cannot hold up another on the same host.
 	s := &Sender{
-		guard:   guard,
-		direct:  newTransport(&net.Dialer{Timeout: connectTimeout, Control: guard.control}),
-		proxied: newTransport(&net.Dialer{Timeout: connectTimeout}),
+		guard:  guard,
+		direct: &pool{dialer: &net.Dialer{Control: guard.control}, idle: map[origin][]*connection{}},
+		proxied: &http.Transport{
+			Proxy:                  http.ProxyFromEnvironment,
+			DialContext:            (&net.Dialer{Timeout: connectTimeout}).DialContext,
+			TLSHandshakeTimeout:    connectTimeout,
+			DisableCompression:     true,
+			MaxIdleConnsPerHost:    maxIdlePerHost,
+			IdleConnTimeout:        idleTimeout,
+			MaxResponseHeaderBytes: maxReplyBytes,
+		},
 	}
-	s.proxied.Proxy = http.ProxyFromEnvironment
 	s.proxied.OnProxyConnectResponse = func(_ context.Context, _ *url.URL, _ *http.Request, resp *http.Response) error {
 		if resp.StatusCode != http.StatusOK {
 			return refusalError("the proxy replied " + statusName(resp.StatusCode))
@@ -72,23 +84,9 @@ func NewSender(guard Guard) *Sender {
 	return s
 }
 
-// newTransport speaks HTTP/1.1 only. With a connection for each attempt, an
-// endpoint that hangs cannot hold up another on the same host.
-func newTransport(dialer *net.Dialer) *http.Transport {
-	return &http.Transport{
-		DialContext:            dialer.DialContext,
-		TLSHandshakeTimeout:    connectTimeout,
-		DisableCompression:     true,
-		MaxIdleConns:           4 * maxIdlePerHost,
-		MaxIdleConnsPerHost:    maxIdlePerHost,
-		IdleConnTimeout:        50 * time.Second, // under the minute after which load balancers hang up
-		MaxResponseHeaderBytes: maxReplyBytes,
-	}
-}
-
 // Close closes the idle connections. Attempts under way end with their context.
 func (s *Sender) Close() {
-	s.direct.CloseIdleConnections()
+	s.direct.closeIdle()
 	s.proxied.CloseIdleConnections()
 }
 

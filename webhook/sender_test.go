@@ -170,6 +170,40 @@ func TestRetryAfter(t *testing.T) {
 	}
 }
 
+func TestAKeptConnectionIsUsedOnlyWhileItIsSound(t *testing.T) {
+	const ok = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"
+	for name, first := range map[string]struct {
+		reply  string
+		hangUp bool
+	}{
+		"closed while idle":      {ok, true},
+		"408 while idle":         {ok + "HTTP/1.1 408 Request Timeout\r\nConnection: close\r\n\r\n", true},
+		"more than it announced": {ok + "HTTP/1.1 500 Stray\r\nContent-Length: 0\r\n\r\n", false},
+		"after an interim reply": {"HTTP/1.1 103 Early Hints\r\n\r\n" + ok, true},
+		"a reply left unread":    {"HTTP/1.1 200 OK\r\nContent-Length: 70000\r\n\r\n" + strings.Repeat("x", maxReplyBytes), false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var requests atomic.Int64
+			target := targetAt(serve(t, func(w http.ResponseWriter, r *http.Request) {
+				if body, _ := io.ReadAll(r.Body); requests.Add(1) > 1 {
+					fmt.Fprint(w, len(body) > 0)
+					return
+				}
+				conn, _, _ := http.NewResponseController(w).Hijack()
+				defer conn.Close()
+				if _, _ = io.WriteString(conn, first.reply); !first.hangUp {
+					_, _ = io.Copy(io.Discard, conn)
+				}
+			}))
+			sender := newSender(t)
+			a, b := sender.Send(t.Context(), target, testEvent), sender.Send(t.Context(), target, testEvent)
+			if a.Status != http.StatusOK || !b.OK() || string(b.Reply) != "true" || requests.Load() != 2 {
+				t.Errorf("%d requests gave %d, and then %+v", requests.Load(), a.Status, b)
+			}
+		})
+	}
+}
+
 func TestConnectionsOutliveABurst(t *testing.T) {
 	const burst = 100
 	var arrived sync.WaitGroup
@@ -192,8 +226,7 @@ func TestConnectionsOutliveABurst(t *testing.T) {
 		}
 		sending.Wait()
 	}
-	// net/http drops a connection now and then if its writer is slow to report.
-	if got := connections.Load(); got > burst*3/2 {
+	if got := connections.Load(); got != burst {
 		t.Errorf("two bursts of %d took %d connections", burst, got)
 	}
 }

@@ -1,12 +1,15 @@
 package webhook
 
 import (
+	"crypto/hmac"
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -69,21 +72,21 @@ func Verify(secret string, header http.Header, body []byte) error {
 }
 
 // sign returns the value of webhook-signature: one signature for each secret.
+// The library that verifies them would copy the body twice to make one.
 func sign(secrets []Secret, id string, at time.Time, body []byte) (string, error) {
 	if len(secrets) == 0 {
 		return "", errors.New("there is no secret to sign with")
 	}
 	signatures := make([]string, 0, 2)
 	for _, secret := range secrets {
-		key, err := standardwebhooks.NewWebhook(string(secret))
-		if err != nil || len(secret) <= len(secretPrefix) {
+		key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(string(secret), secretPrefix))
+		if err != nil || len(key) == 0 {
 			return "", errors.New("the secret is damaged; rotate it")
 		}
-		signature, err := key.Sign(id, at, body)
-		if err != nil {
-			return "", err
-		}
-		signatures = append(signatures, signature)
+		mac := hmac.New(sha256.New, key)
+		mac.Write([]byte(id + "." + strconv.FormatInt(at.Unix(), 10) + "."))
+		mac.Write(body)
+		signatures = append(signatures, "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)))
 	}
 	return strings.Join(signatures, " "), nil
 }

@@ -36,7 +36,12 @@ type buffer struct {
 	args            []any
 }
 
-func (b *buffer) add(args ...any) { b.args = append(b.args, args...) }
+func (b *buffer) add(args ...any) {
+	if b.args == nil {
+		b.args = make([]any, 0, len(args)*maxChunk/2)
+	}
+	b.args = append(b.args, args...)
+}
 
 func (tx *Tx) flush() {
 	if statements := tx.takeBuffered(); len(statements) > 0 && tx.err == nil {
