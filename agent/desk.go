@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/askhook/askhook/agent/clarify"
 	"github.com/askhook/askhook/openapi"
@@ -54,7 +56,12 @@ type promptDesk struct {
 	mu    sync.Mutex
 	shown []openapi.Question // none or one
 	typed chan openapi.NewAnswer
+	// withdrawn is when an approval was last settled elsewhere.
+	withdrawn time.Time
 }
+
+// strayAllow is how long after that an Allow may still have been meant for it.
+const strayAllow = 2 * time.Second
 
 // ask is a [clarify.Terminal].
 func (d *promptDesk) ask(ctx context.Context, question openapi.Question) (openapi.NewAnswer, error) {
@@ -66,6 +73,11 @@ func (d *promptDesk) ask(ctx context.Context, question openapi.Question) (openap
 	case answer := <-typed:
 		return answer, nil
 	case <-ctx.Done():
+		if question.Kind == openapi.KindApproval {
+			d.mu.Lock()
+			defer d.mu.Unlock()
+			d.withdrawn = time.Now()
+		}
 		return openapi.NewAnswer{}, ctx.Err()
 	}
 }
@@ -87,6 +99,9 @@ func (d *promptDesk) answer(_ context.Context, id string, answer openapi.NewAnsw
 	defer d.mu.Unlock()
 	if len(d.shown) == 0 || d.shown[0].ID != id {
 		return false, nil
+	}
+	if d.shown[0].Kind == openapi.KindApproval && slices.Contains(answer.Choices, openapi.Allow) && time.Since(d.withdrawn) < strayAllow {
+		return false, refusal(http.StatusConflict, "already_answered", "The approval before this one was just settled elsewhere. Read this one, and answer again.")
 	}
 	d.shown = nil
 	d.typed <- answer
