@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/askhook/askhook/cmd/internal/rig"
 	"github.com/askhook/askhook/openapi"
 )
@@ -22,15 +24,27 @@ func TestPostgres(t *testing.T) {
 	postgres := rig.StartPostgres(t)
 	for i, name := range []string{"OneNode", "TwoNodes"} {
 		t.Run(name, func(t *testing.T) {
-			t.Run("Throughput", func(t *testing.T) { compareRates(t, scaled(15_000), 8, cluster(t, postgres, i+1)...) })
-			t.Run("Latency", func(t *testing.T) { compareLatencies(t, 30, cluster(t, postgres, i+1)...) })
+			t.Run("Throughput", func(t *testing.T) {
+				database := postgres.NewDatabase()
+				compareRates(t, scaled(15_000), 8, cluster(t, database, i+1)...)
+				note(t, "stored for each event", bytesPerEvent(t, database), "bytes")
+			})
+			t.Run("Latency", func(t *testing.T) { compareLatencies(t, 30, cluster(t, postgres.NewDatabase(), i+1)...) })
 		})
 	}
 }
 
-// cluster starts nodes on a new database.
-func cluster(t *testing.T, postgres *rig.Postgres, size int) []*rig.Service {
-	database := postgres.NewDatabase()
+// bytesPerEvent leaves out River's jobs, which are removed a minute after they end.
+func bytesPerEvent(t *testing.T, database string) (size float64) {
+	conn := rig.Must(pgx.Connect(t.Context(), database))(t)
+	defer conn.Close(t.Context())
+	rig.Check(t, conn.QueryRow(t.Context(), `SELECT (pg_total_relation_size('events') + pg_total_relation_size('deliveries')
+		+ pg_total_relation_size('attempts'))::float8 / count(*) FROM events`).Scan(&size))
+	return size
+}
+
+// cluster starts nodes on a database.
+func cluster(t *testing.T, database string, size int) []*rig.Service {
 	nodes := []*rig.Service{rig.Serve(t, "--database", database)}
 	for len(nodes) < size {
 		home := rig.NewHome(t)

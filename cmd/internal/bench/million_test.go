@@ -5,6 +5,7 @@ package bench
 import (
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -35,6 +36,7 @@ func TestMillion(t *testing.T) {
 		t.Fatalf("%d deliveries wait, want %d", backlog, count)
 	}
 	note(t, "deliveries waiting", float64(count), "")
+	note(t, "stored for each event", float64(rig.Must(os.Stat(full.Path("askhook.db")))(t).Size())/float64(count), "bytes")
 	atMost(t, "peak memory while they pile up", peakMiB(t, full.Process.PID()), 150, "MiB")
 
 	empty, sink := rig.Serve(t), newSink(t)
