@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -92,6 +93,9 @@ func checkSettings(home config.Home) finding {
 		return c.failed(err.Error(), "Correct that line. Until then the agents' hooks do nothing.")
 	case len(warnings) > 0:
 		return c.warning(strings.Join(warnings, "\n"), "Correct or remove that line.")
+	}
+	if _, err := os.Stat(home.SettingsFile()); err != nil {
+		return c.ok("the defaults, since there is no " + home.SettingsFile())
 	}
 	return c.ok("no mistakes in " + home.SettingsFile())
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -69,6 +70,9 @@ func (f *endpointFlags) settings(headers map[string]string) (openapi.EndpointSet
 	}
 	if f.changed("events") && len(settings.Events) == 0 {
 		return settings, usageErrorf("--events is empty. Name some types, or '*' for all")
+	}
+	if f.rate < 0 || math.IsNaN(f.rate) || math.IsInf(f.rate, 0) {
+		return settings, usageErrorf("--rate-per-second must be a number, 0 or more")
 	}
 	if len(f.headers)+len(f.removeHeaders) > 0 {
 		changed, err := f.changeHeaders(headers)

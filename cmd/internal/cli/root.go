@@ -56,6 +56,7 @@ func newRoot(e *env) *cobra.Command {
 	root.SetHelpCommandGroupID("Manage")
 	root.SetCompletionCommandGroupID("Manage")
 	root.InitDefaultCompletionCmd()
+	refuseUnknownTopics(root)
 	separateFailures(root)
 	return root
 }
@@ -65,6 +66,16 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 	for _, cmd := range commands {
 		cmd.GroupID = title
 		root.AddCommand(cmd)
+	}
+}
+
+// refuseUnknownTopics makes help on a command that does not exist wrong usage.
+func refuseUnknownTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"}) // It was just added.
+	help.Args = func(_ *cobra.Command, args []string) error {
+		_, _, err := root.Find(args)
+		return err
 	}
 }
 
