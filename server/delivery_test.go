@@ -267,6 +267,24 @@ func TestGoneDisablesAnEndpointAndRecoverSendsWhatItMissed(t *testing.T) {
 	r.call("POST "+gone.path+"/recover", `{"since": "yesterday"}`).invalid("since", "RFC 3339")
 }
 
+func TestALateReplyFromTheOldURLDoesNotHarmTheNewOne(t *testing.T) {
+	r := newRig(t)
+	moved := make(chan struct{})
+	rec := r.subscribe(`"timeout_seconds": 60`, func(w http.ResponseWriter, request *http.Request) {
+		if request.URL.Path != "/new" {
+			<-moved
+			w.WriteHeader(http.StatusGone)
+		}
+	})
+	r.publish("a.b")
+	rec.next()
+	r.call("PATCH "+rec.path, `{"url": "`+rec.URL+`/new"}`).want(200)
+	close(moved)
+	if rec.await(1, openapi.DeliveryDelivered); rec.health().State != openapi.EndpointHealthy {
+		t.Errorf("health = %+v", rec.health())
+	}
+}
+
 func TestRetentionRemovesHistoryButNothingPending(t *testing.T) {
 	r := newRig(t, func(r *rig) { r.config.Retention = time.Second })
 	down := r.subscribe(`"events": ["a.stuck"], "retry_schedule_seconds": [36000]`, replies(500))

@@ -4,11 +4,12 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"crypto/tls"
+	"errors"
 	"io"
 	"math"
 	"net"
 	"net/http"
+	"os"
 	"time"
 )
 
@@ -17,6 +18,7 @@ type connection struct {
 	pool   *pool
 	origin origin
 	conn   net.Conn
+	socket net.Conn // conn, or what is under its TLS
 	out    *bufio.Writer
 	in     *bufio.Reader
 	budget io.LimitedReader // under in; bounds a reply's headers
@@ -48,7 +50,7 @@ func (c *connection) exchange(req *http.Request) (*http.Response, error) {
 	c.budget.N = math.MaxInt64
 	reusable := writeErr == nil && !resp.Close && resp.StatusCode >= http.StatusOK
 	resp.Body = &replyBody{Reader: resp.Body, ended: resp.Body == http.NoBody, free: func(ended bool) {
-		if detach() && ended && reusable && c.in.Buffered() == 0 {
+		if detach() && ended && reusable {
 			c.pool.put(c)
 		} else {
 			c.close()
@@ -57,23 +59,24 @@ func (c *connection) exchange(req *http.Request) (*http.Response, error) {
 	return resp, nil
 }
 
-// wasStale reports, after an exchange on a kept connection, whether the
-// receiver seems to have hung up while it was idle.
-func (c *connection) wasStale(resp *http.Response) bool {
-	if resp != nil {
-		return resp.StatusCode == http.StatusRequestTimeout && resp.Close
+// quiet reports whether nothing came while the connection was idle: neither its
+// end, nor bytes that would pass for the next reply.
+func (c *connection) quiet() bool {
+	wait, sound := probeSocket(c.socket)
+	if !sound || c.in.Buffered() > 0 {
+		return false
 	}
-	return c.budget.N == maxReplyBytes
+	if wait == 0 && c.conn == c.socket {
+		return true
+	}
+	// With no wait, this still finds what TLS has read ahead.
+	_ = c.conn.SetReadDeadline(time.Now().Add(wait)) // If it is closed, Peek says so.
+	_, err := c.in.Peek(1)
+	return errors.Is(err, os.ErrDeadlineExceeded) && c.conn.SetReadDeadline(time.Time{}) == nil
 }
 
 // close skips the farewell of TLS, which a receiver that reads nothing would block.
-func (c *connection) close() {
-	if secure, ok := c.conn.(*tls.Conn); ok {
-		secure.NetConn().Close()
-	} else {
-		c.conn.Close()
-	}
-}
+func (c *connection) close() { c.socket.Close() }
 
 // A replyBody never reads its rest when it is closed, as that of net/http would.
 type replyBody struct {

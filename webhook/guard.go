@@ -11,6 +11,9 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"unicode"
+
+	"golang.org/x/net/idna"
 )
 
 // Guard says which addresses a [Sender] may reach. The zero value allows only
@@ -44,6 +47,13 @@ func parseURL(rawURL string) (*url.URL, error) {
 		if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 {
 			return nil, errors.New("the URL's port must be between 1 and 65535")
 		}
+	}
+	if host := u.Hostname(); strings.ContainsFunc(host, func(r rune) bool { return r > unicode.MaxASCII }) {
+		ascii, err := idna.Lookup.ToASCII(host)
+		if err != nil {
+			return nil, errors.New("the URL's host is not a valid name")
+		}
+		u.Host = strings.Replace(u.Host, host, ascii, 1)
 	}
 	return u, nil
 }

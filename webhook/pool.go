@@ -11,8 +11,6 @@ import (
 	"slices"
 	"sync"
 	"time"
-
-	"golang.org/x/net/http/httpguts"
 )
 
 // A pool is an HTTP/1.1 transport that does each exchange on its caller's
@@ -20,6 +18,7 @@ import (
 // own Transport hands both to other goroutines, which slows delivery under load.
 type pool struct {
 	dialer *net.Dialer
+	tls    *tls.Config // nil trusts what the system does
 
 	mu   sync.Mutex
 	idle map[origin][]*connection // last used last
@@ -27,19 +26,14 @@ type pool struct {
 
 type origin struct{ scheme, host string }
 
-// RoundTrip sends a request whose body can be got again.
+// RoundTrip sends a request once.
 func (p *pool) RoundTrip(req *http.Request) (*http.Response, error) {
-	if c := p.take(origin{req.URL.Scheme, req.URL.Host}); c != nil {
-		resp, err := c.exchange(req)
-		if !c.wasStale(resp) || req.Context().Err() != nil {
-			return resp, err
+	to := origin{req.URL.Scheme, req.URL.Host}
+	for c := p.take(to); c != nil; c = p.take(to) {
+		if c.quiet() {
+			return c.exchange(req)
 		}
-		if resp != nil {
-			resp.Body.Close()
-		}
-		if req.Body, err = req.GetBody(); err != nil {
-			return nil, err
-		}
+		c.close()
 	}
 	c, err := p.dial(req.Context(), req.URL)
 	if err != nil {
@@ -49,19 +43,19 @@ func (p *pool) RoundTrip(req *http.Request) (*http.Response, error) {
 }
 
 func (p *pool) dial(ctx context.Context, u *url.URL) (*connection, error) {
-	address, err := httpguts.PunycodeHostPort(net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), defaultPort(u.Scheme))))
-	if err != nil {
-		return nil, err
-	}
+	address := net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), defaultPort(u.Scheme)))
 	dial := p.dialer.DialContext
 	if u.Scheme == "https" {
-		dial = (&tls.Dialer{NetDialer: p.dialer}).DialContext
+		dial = (&tls.Dialer{NetDialer: p.dialer, Config: p.tls}).DialContext
 	}
 	conn, err := dial(ctx, "tcp", address)
 	if err != nil {
 		return nil, err
 	}
-	c := &connection{pool: p, origin: origin{u.Scheme, u.Host}, conn: conn, out: bufio.NewWriter(conn)}
+	c := &connection{pool: p, origin: origin{u.Scheme, u.Host}, conn: conn, socket: conn, out: bufio.NewWriter(conn)}
+	if secure, ok := conn.(*tls.Conn); ok {
+		c.socket = secure.NetConn()
+	}
 	c.budget.R = conn
 	c.in = bufio.NewReader(&c.budget)
 	return c, nil

@@ -15,10 +15,10 @@ import (
 const (
 	defaultTimeout = 15 * time.Second
 	maxReplyBytes  = 64 << 10
-	// connectTimeout ends a dial or a handshake that has outlived its attempt,
+	// connectTimeout ends a proxied dial or a handshake that has outlived its attempt,
 	// as net/http lets them do in the hope of using the connection later.
 	connectTimeout = 30 * time.Second
-	// maxIdlePerHost is an endpoint's highest concurrency, so that a busy one
+	// maxIdlePerHost is an endpoint's highest concurrency, so that a busy proxied one
 	// never has to connect again.
 	maxIdlePerHost = 1024
 	// idleTimeout is under the minute after which load balancers hang up.
@@ -112,7 +112,7 @@ func (s *Sender) Send(ctx context.Context, target Target, event Event) Attempt {
 	attempt.Duration = time.Since(attempt.Started)
 
 	switch {
-	case attempt.Status != 0 && attempt.Status/100 != 2:
+	case resp != nil && attempt.Status/100 != 2:
 		attempt.Error = Redact(target.URL) + " replied " + statusName(attempt.Status)
 		if attempt.Status/100 == 3 {
 			attempt.Error += "; redirects are not followed, so give the endpoint the final URL"

@@ -12,6 +12,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -72,6 +73,7 @@ func TestABadReplyIsBoundedAndShowsNoSecret(t *testing.T) {
 		"bad header":     {reply: raw("HTTP/1.1 200 OK\r\nContent-Length: " + private + "\r\n\r\n"), error: "no valid HTTP reply"},
 		"huge header":    {reply: raw("HTTP/1.1 200 OK\r\nX: " + strings.Repeat("x", 1<<20)), error: "no valid HTTP reply"},
 		"reason phrase":  {reply: raw("HTTP/1.1 404 " + private + "\r\nContent-Length: 0\r\n\r\n"), error: "replied 404 Not Found"},
+		"status zero":    {reply: raw("HTTP/1.1 000 X\r\nContent-Length: 0\r\n\r\n"), error: "replied 0"},
 		"upgrade":        {reply: raw("HTTP/1.1 101 OK\r\nConnection: upgrade\r\nUpgrade: x\r\n\r\n"), error: "replied 101"},
 		"redirect":       {reply: raw("HTTP/1.1 307 OK\r\nLocation: /" + private + "\r\nContent-Length: 0\r\n\r\n"), error: "redirects are not followed"},
 		"hang-up":        {reply: func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, error: "connection closed"},
@@ -171,36 +173,66 @@ func TestRetryAfter(t *testing.T) {
 }
 
 func TestAKeptConnectionIsUsedOnlyWhileItIsSound(t *testing.T) {
-	const ok = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"
+	const ok, stray = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok", "HTTP/1.1 500 Stray\r\nContent-Length: 0\r\n\r\n"
 	for name, first := range map[string]struct {
-		reply  string
-		hangUp bool
+		reply, whileIdle string
+		hangUp           bool
 	}{
-		"closed while idle":      {ok, true},
-		"408 while idle":         {ok + "HTTP/1.1 408 Request Timeout\r\nConnection: close\r\n\r\n", true},
-		"more than it announced": {ok + "HTTP/1.1 500 Stray\r\nContent-Length: 0\r\n\r\n", false},
-		"after an interim reply": {"HTTP/1.1 103 Early Hints\r\n\r\n" + ok, true},
-		"a reply left unread":    {"HTTP/1.1 200 OK\r\nContent-Length: 70000\r\n\r\n" + strings.Repeat("x", maxReplyBytes), false},
+		"closed while idle":      {reply: ok, hangUp: true},
+		"bytes while idle":       {reply: ok, whileIdle: stray},
+		"more than it announced": {reply: ok + stray},
+		"after an interim reply": {reply: "HTTP/1.1 103 Early Hints\r\n\r\n" + ok, hangUp: true},
+		"a reply left unread":    {reply: "HTTP/1.1 200 OK\r\nContent-Length: 70000\r\n\r\n" + strings.Repeat("x", maxReplyBytes)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var requests atomic.Int64
+			hijacked := make(chan net.Conn, 1)
 			target := targetAt(serve(t, func(w http.ResponseWriter, r *http.Request) {
-				if body, _ := io.ReadAll(r.Body); requests.Add(1) > 1 {
-					fmt.Fprint(w, len(body) > 0)
+				if _, _ = io.Copy(io.Discard, r.Body); requests.Add(1) > 1 {
+					fmt.Fprint(w, "second")
 					return
 				}
 				conn, _, _ := http.NewResponseController(w).Hijack()
-				defer conn.Close()
-				if _, _ = io.WriteString(conn, first.reply); !first.hangUp {
-					_, _ = io.Copy(io.Discard, conn)
-				}
+				hijacked <- conn
+				_, _ = io.WriteString(conn, first.reply)
 			}))
 			sender := newSender(t)
-			a, b := sender.Send(t.Context(), target, testEvent), sender.Send(t.Context(), target, testEvent)
-			if a.Status != http.StatusOK || !b.OK() || string(b.Reply) != "true" || requests.Load() != 2 {
+			a := sender.Send(t.Context(), target, testEvent)
+			conn := <-hijacked
+			defer conn.Close()
+			if _, _ = io.WriteString(conn, first.whileIdle); first.hangUp {
+				conn.Close()
+			}
+			for _, idle := range sender.direct.idle { // Loopback is fast, but not instant.
+				for deadline := time.Now().Add(time.Minute); len(idle) > 0 && time.Now().Before(deadline); runtime.Gosched() {
+					if wait, sound := probeSocket(idle[0].socket); !sound || wait > 0 || idle[0].in.Buffered() > 0 {
+						break
+					}
+				}
+			}
+			if b := sender.Send(t.Context(), target, testEvent); a.Status != http.StatusOK || string(b.Reply) != "second" || requests.Load() != 2 {
 				t.Errorf("%d requests gave %d, and then %+v", requests.Load(), a.Status, b)
 			}
 		})
+	}
+}
+
+func TestATLSConnectionIsKept(t *testing.T) {
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.RemoteAddr) }))
+	defer server.Close()
+	sender := newSender(t)
+	sender.direct.tls = server.Client().Transport.(*http.Transport).TLSClientConfig
+	a, b := sender.Send(t.Context(), targetAt(server.URL), testEvent), sender.Send(t.Context(), targetAt(server.URL), testEvent)
+	if !a.OK() || !b.OK() || !bytes.Equal(a.Reply, b.Reply) {
+		t.Errorf("got %+v, and then %+v", a, b)
+	}
+}
+
+func TestAnInternationalHostIsSentToByItsASCIIName(t *testing.T) {
+	for host, want := range map[string]string{"BÜCHER.example:8": "xn--bcher-kva.example:8", "例え。example": "xn--r8jz45g.example"} {
+		if u, err := parseURL("https://" + host + "/"); err != nil || u.Host != want {
+			t.Errorf("%s gives %v, %v, want %s", host, u, err, want)
+		}
 	}
 }
 

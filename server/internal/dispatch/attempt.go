@@ -36,7 +36,7 @@ func (d *Dispatcher) attempt(ctx context.Context, g *gate, e *store.Endpoint, jo
 			g.stall()
 		}
 	}
-	return d.persist(ctx, stall, func(tx *store.Tx) { d.record(tx, job, a) })
+	return d.persist(ctx, stall, func(tx *store.Tx) { d.record(tx, e, job, a) })
 }
 
 // outdated reports whether the job is the retry of a prompt that is settled.
@@ -100,13 +100,16 @@ func (d *Dispatcher) answerURL(e *store.Endpoint, event *store.Event) string {
 }
 
 // record logs an attempt, and schedules the next if there is to be one.
-func (d *Dispatcher) record(tx *store.Tx, job store.Job, a webhook.Attempt) {
+func (d *Dispatcher) record(tx *store.Tx, sentTo *store.Endpoint, job store.Job, a webhook.Attempt) {
 	tx.LogAttempt(job.Seq, a)
 	if a.OK() {
 		tx.Delivered(job)
 	}
-	e := tx.Endpoints().ByID[job.EndpointID]
+	e := unmoved(tx, sentTo)
 	if e == nil {
+		if !a.OK() {
+			tx.Postpone(job, tx.Now) // For the new URL, if there is one.
+		}
 		return
 	}
 	if !a.OK() {
@@ -119,6 +122,15 @@ func (d *Dispatcher) record(tx *store.Tx, job store.Job, a webhook.Attempt) {
 		}
 	}
 	d.observe(tx, e, a)
+}
+
+// unmoved returns an endpoint as it now stands, or nil if it has been removed or
+// given another URL. Then a reply from the old one says nothing of it.
+func unmoved(tx *store.Tx, was *store.Endpoint) *store.Endpoint {
+	if e := tx.Endpoints().ByID[was.ID]; e != nil && e.URL == was.URL {
+		return e
+	}
+	return nil
 }
 
 // observe updates an endpoint's health after an attempt.

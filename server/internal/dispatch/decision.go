@@ -62,7 +62,7 @@ func (d *Dispatcher) consult(ctx context.Context, e *store.Endpoint, event *stor
 		last = d.send(ctx, e, event, left)
 		attempts = append(attempts, last)
 	}
-	d.logDirect(ctx, e.ID, event, attempts)
+	d.logDirect(ctx, e, event, attempts)
 
 	result := openapi.DecisionResult{EndpointID: e.ID, Outcome: openapi.OutcomePass}
 	if !last.OK() {
@@ -88,29 +88,29 @@ func (d *Dispatcher) Test(ctx context.Context, endpointID string) (webhook.Attem
 		return webhook.Attempt{}, err
 	}
 	a := d.send(ctx, e, event, deliveryTimeout(e))
-	d.logDirect(ctx, e.ID, event, []webhook.Attempt{a})
+	d.logDirect(ctx, e, event, []webhook.Attempt{a})
 	return a, nil
 }
 
 // logDirect records a finished delivery that no lane made. Its caller has the
 // result either way, so a failure to record is only logged.
-func (d *Dispatcher) logDirect(ctx context.Context, endpointID string, event *store.Event, attempts []webhook.Attempt) {
+func (d *Dispatcher) logDirect(ctx context.Context, sentTo *store.Endpoint, event *store.Event, attempts []webhook.Attempt) {
 	status := openapi.DeliveryFailed
 	if attempts[len(attempts)-1].OK() {
 		status = openapi.DeliveryDelivered
 	}
 	callerLeft := ctx.Err() != nil // Then a failure says nothing of the endpoint.
 	err := d.Store.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error {
-		seq := tx.AddDelivery(event, endpointID, status)
+		seq := tx.AddDelivery(event, sentTo.ID, status)
 		for _, a := range attempts {
 			tx.LogAttempt(seq, a)
-			if e := tx.Endpoints().ByID[endpointID]; e != nil && !callerLeft {
+			if e := unmoved(tx, sentTo); e != nil && !callerLeft {
 				d.observe(tx, e, a)
 			}
 		}
 		return nil
 	})
 	if err != nil {
-		d.Log.Warn("cannot record a delivery", "endpoint", endpointID, "event", event.ID, "error", err)
+		d.Log.Warn("cannot record a delivery", "endpoint", sentTo.ID, "event", event.ID, "error", err)
 	}
 }

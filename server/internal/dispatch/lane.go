@@ -28,6 +28,15 @@ type lane struct {
 	// held has each delivery that is queued or in flight, and the job that was
 	// offered for it meanwhile, if any.
 	held map[int64]*store.Job
+	// While a page is read, offers wait in deferred. The page may hold the very
+	// job that one of them replaces, and must not be joined by a copy of another.
+	paging   bool
+	deferred []store.Job
+}
+
+// An outbox is where a lane's jobs are stored.
+type outbox interface {
+	NextJobs(ctx context.Context, q store.JobQuery, take func(store.Job) bool) error
 }
 
 // A window is the front of one queue. The rest is on disk.
@@ -35,16 +44,20 @@ type window struct {
 	jobs   []store.Job
 	bytes  int
 	pageAt time.Time // when the disk next has a job due; zero if it has none
-	paging bool
+}
+
+func newLane(endpointID string) *lane {
+	l := &lane{endpointID: endpointID, offered: make(chan struct{}, 1), held: map[int64]*store.Job{}}
+	l.windows = map[store.Priority]*window{store.Prompt: {}, store.FirstTry: {}, store.Retry: {}}
+	for _, w := range l.windows {
+		w.expect(store.Now()) // Until it has looked, anything may be on disk.
+	}
+	return l
 }
 
 // runLane sends an endpoint's jobs until ctx ends, then waits for those in flight.
 func (d *Dispatcher) runLane(ctx, sending context.Context, endpointID string) {
-	l := &lane{endpointID: endpointID, offered: make(chan struct{}, 1), held: map[int64]*store.Job{}}
-	l.windows = map[store.Priority]*window{store.Prompt: {}, store.FirstTry: {}, store.Retry: {}}
-	for _, w := range l.windows {
-		w.expect(store.Now())
-	}
+	l := newLane(endpointID)
 	d.mu.Lock()
 	d.lanes[endpointID] = l
 	d.mu.Unlock()
@@ -114,9 +127,13 @@ func (l *lane) place(job store.Job) {
 		}
 		return
 	}
+	if l.paging {
+		l.deferred = append(l.deferred, job)
+		return
+	}
 	w := l.windows[job.Priority]
 	// A job may not overtake those that are due on disk.
-	if job.Event != nil && !w.full() && !w.paging && !w.due(job.Due) {
+	if job.Event != nil && !w.full() && !w.due(job.Due) {
 		l.push(w, job)
 	} else {
 		w.expect(job.Due)
@@ -167,20 +184,19 @@ func (l *lane) state() (ready bool, pageAt time.Time) {
 	return ready, all.pageAt
 }
 
-func (l *lane) refill(ctx context.Context, s *store.Store) error {
+func (l *lane) refill(ctx context.Context, s outbox) error {
 	return errors.Join(l.page(ctx, s, store.Prompt), l.page(ctx, s, store.FirstTry), l.page(ctx, s, store.Retry))
 }
 
-// page fills an empty window with the jobs that are due on disk. Meanwhile no
-// offer enters that window, so no job can enter it twice.
-func (l *lane) page(ctx context.Context, s *store.Store, priority store.Priority) error {
+// page fills an empty window with the jobs that are due on disk.
+func (l *lane) page(ctx context.Context, s outbox, priority store.Priority) error {
 	w, now := l.windows[priority], store.Now()
 	l.mu.Lock()
 	if len(w.jobs) > 0 || !w.due(now) {
 		l.mu.Unlock()
 		return nil
 	}
-	w.paging, w.pageAt = true, time.Time{}
+	l.paging, w.pageAt = true, time.Time{}
 	query := store.JobQuery{EndpointID: l.endpointID, Priority: priority, Except: slices.Collect(maps.Keys(l.held)), Limit: windowJobs + 1}
 	l.mu.Unlock()
 
@@ -197,10 +213,14 @@ func (l *lane) page(ctx context.Context, s *store.Store, priority store.Priority
 
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	w.paging = false
 	if err != nil {
 		w.expect(now)
 	}
+	l.paging = false
+	for _, job := range l.deferred {
+		l.place(job)
+	}
+	l.deferred = nil
 	return err
 }
 

@@ -2,7 +2,6 @@ package problem
 
 import (
 	"cmp"
-	jsonv1 "encoding/json"
 	"errors"
 	"reflect"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/oapi-codegen/nullable"
 )
 
 // WrongType refuses the value that err, from decoding the object at prefix,
@@ -19,18 +19,16 @@ func WrongType(prefix string, err error) error {
 	if !ok {
 		return err
 	}
-	wanted := wrong.GoType
-	if inner, ok := errors.AsType[*jsonv1.UnmarshalTypeError](err); ok { // A field that decodes itself.
-		wanted = inner.Type
-	}
 	field := prefix + strings.Join(slices.Collect(wrong.JSONPointer.Tokens()), ".")
-	return Invalid(cmp.Or(field, "body"), "must be %s", describe(wanted))
+	return Invalid(cmp.Or(field, "body"), "must be %s", describe(wrong.GoType))
 }
 
 func describe(t reflect.Type) string {
 	switch kind := t.Kind(); {
 	case t == reflect.TypeFor[time.Time]():
 		return "an RFC 3339 time, such as 2026-12-25T09:30:00Z"
+	case t == reflect.TypeFor[nullable.Nullable[[]float64]]():
+		return "a list of numbers"
 	case kind == reflect.Pointer:
 		return describe(t.Elem())
 	case kind == reflect.String:
