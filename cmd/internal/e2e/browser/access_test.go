@@ -53,12 +53,10 @@ func TestAUsedLinkOpensTheInboxOfABrowserThatIsSignedIn(t *testing.T) {
 
 func TestATabThatWaitsToSignInGoesOnOnceAnotherHas(t *testing.T) {
 	service, b := rig.Serve(t), newBrowser(t)
-	b.expectInConsole("401")
 	b.open(service.URL + "/history")
 	b.see("h1", "Sign in")
 	b.seeNo(".problem", "revoked")
 	newTab(b.ctx, t).signIn(service, "/")
-	evaluate[bool](b, "dispatchEvent(new Event('focus'))") // Headless tabs never lose the focus.
 	b.see("h1", "History")
 }
 

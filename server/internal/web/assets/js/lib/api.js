@@ -2,6 +2,9 @@
 
 const timeoutMs = 20_000;
 
+/** A tab posts here once it is signed in. */
+export const signIns = new BroadcastChannel('sign-ins');
+
 /** A refusal, in the service's own words. Its status is 0 when no reply came. */
 export class Problem extends Error {
   constructor({ status, code, detail, errors = [] }) {

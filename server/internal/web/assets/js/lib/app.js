@@ -1,6 +1,6 @@
 // What every page of the app shares: who is signed in, what waits, and whether the service is there.
 
-import { Problem, get, list, query, remove } from './api.js';
+import { Problem, get, list, query, remove, signIns } from './api.js';
 import { $, $$, fill, h, whenChanged } from './dom.js';
 import { subscribe } from './live.js';
 import { coalesce, sleep, whileVisible } from './refresh.js';
@@ -102,6 +102,7 @@ export async function signedIn() {
   let me;
   await persist(async () => { me = await get('/v1/whoami'); });
   wasSignedIn = true;
+  signIns.postMessage(null);
   fill($('#who'), h('b', {}, me.name), me.name !== me.role && ` (${me.role})`);
   $$('[data-admin]').forEach((element) => { element.hidden = me.role !== 'admin'; });
   $('#sign-out').onclick = reporting(async () => {

@@ -1,6 +1,6 @@
 // Trading a token for the browser's cookie.
 
-import { call, get } from '../lib/api.js';
+import { call, get, signIns } from '../lib/api.js';
 import { $ } from '../lib/dom.js';
 import { onSubmit } from '../lib/form.js';
 
@@ -20,7 +20,7 @@ const goOnIfSignedIn = () => get('/v1/whoami').then(() => location.replace(desti
 // A link that is opened a second time finds the browser signed in by the first.
 if (parameters.has('expired') && !('stranger' in document.body.dataset)) goOnIfSignedIn();
 // `askhook open` signs in from a new tab, but this one holds the drafts.
-window.addEventListener('focus', goOnIfSignedIn);
+signIns.onmessage = goOnIfSignedIn;
 
 $('#expired').hidden = !parameters.has('expired');
 $('#ended').hidden = !parameters.has('ended');
