@@ -36,9 +36,11 @@ func TestIdle(t *testing.T) {
 	service.Subscribe(openapi.EndpointSettings{URL: receiver.URL})
 	service.Start("ask", "Which database?")
 	receiver.Await(openapi.TypeClarify, 1)
-	time.Sleep(2 * time.Second)
+	// Go wakes once for each deadline of those requests, even though it was met.
+	// The last is 30 seconds on, and the kept connection closes at 50.
+	time.Sleep(32 * time.Second)
 
-	pid, span := service.Process.PID(), scaled(20*time.Second)
+	pid, span := service.Process.PID(), scaled(15*time.Second)
 	before := wakeUps(t, pid)
 	time.Sleep(span)
 	// One timer wakes several threads, so even a poll every few seconds would miss this.
