@@ -47,12 +47,12 @@ func readFile(path string) (raw []byte, text string, err error) {
 	return copied.Bytes(), string(decoded), err
 }
 
-// replaceFile writes a file so that a reader sees all of the old content or
+// ReplaceFile writes a file so that a reader sees all of the old content or
 // all of the new.
-func replaceFile(path string, content []byte, mode os.FileMode) error {
+func ReplaceFile(path string, content []byte, mode os.FileMode) error {
 	draft, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-*")
 	if err != nil {
-		return err
+		return fmt.Errorf("write in its folder: %w", err)
 	}
 	defer os.Remove(draft.Name())
 	_, err = draft.Write(content)

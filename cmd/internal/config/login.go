@@ -44,7 +44,7 @@ func (h Home) SaveLogin(login Login) error {
 	if err := h.Make(); err != nil {
 		return err
 	}
-	return replaceFile(h.LoginFile(), append(text, '\n'), 0o600)
+	return ReplaceFile(h.LoginFile(), append(text, '\n'), 0o600)
 }
 
 // RemoveLogin forgets the saved login, if there is one.

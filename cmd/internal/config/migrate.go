@@ -43,10 +43,10 @@ func (f settingsFile) migrate(old Settings) error {
 	if err != nil {
 		return err
 	}
-	if err := replaceFile(fmt.Sprintf("%s.v%d.bak", f.path, old.Version), f.raw, info.Mode()); err != nil {
+	if err := ReplaceFile(fmt.Sprintf("%s.v%d.bak", f.path, old.Version), f.raw, info.Mode()); err != nil {
 		return err
 	}
-	return replaceFile(target, []byte(text), info.Mode())
+	return ReplaceFile(target, []byte(text), info.Mode())
 }
 
 // migrateText edits the text itself, since printing a syntax tree would

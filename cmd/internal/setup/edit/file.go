@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/askhook/askhook/cmd/internal/config"
 )
 
 // A File is a settings file as it was read, which may be not at all.
@@ -120,14 +122,5 @@ func writeAtomically(path string, content []byte, mode fs.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".askhook-*")
-	if err != nil {
-		return fmt.Errorf("write in its folder: %w", err)
-	}
-	defer os.Remove(temp.Name())
-	_, err = temp.Write(content)
-	if err := errors.Join(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), path)
+	return config.ReplaceFile(path, content, mode)
 }
