@@ -41,15 +41,15 @@ test: ## Run the tests that need only Go
 
 .PHONY: e2e
 e2e: ## Run the tests that need system packages (.ci/run lists them)
-	go test -tags e2e -count 1 -p 1 -timeout 40m ./cmd/internal/e2e/...
+	go test -tags e2e -count 1 -p 1 -timeout 40m ./cmd/internal/test/e2e/...
 
 .PHONY: e2e-agents
 e2e-agents: ## Run the real Claude Code, Codex and Gemini CLI (not in CI, since they change)
-	go test -tags agents -count 1 -timeout 30m -run '$(ONLY)' ./cmd/internal/e2e/agents/live
+	go test -tags agents -count 1 -timeout 30m -run '$(ONLY)' ./cmd/internal/test/e2e/agents/live
 
 .PHONY: bench
 bench: ## Measure against the targets; ONLY=Latency picks scenarios, SCALE=0.1 shortens them
-	go test -C cmd/internal/bench -tags 'bench e2e' -timeout 30m -run '$(ONLY)' -scale $(or $(SCALE),1)
+	go test -C cmd/internal/test/bench -tags 'bench e2e' -timeout 30m -run '$(ONLY)' -scale $(or $(SCALE),1)
 
 .PHONY: lint
 lint: ## Vet and lint all code, and check that generated code is current

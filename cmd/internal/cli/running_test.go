@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/askhook/askhook/cmd/internal/rig"
+	"github.com/askhook/askhook/cmd/internal/test/rig"
 	"github.com/askhook/askhook/openapi"
 	"github.com/askhook/askhook/webhook"
 )

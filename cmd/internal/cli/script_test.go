@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/askhook/askhook/cmd/internal/rig"
+	"github.com/askhook/askhook/cmd/internal/test/rig"
 	"github.com/askhook/askhook/openapi"
 )
 

@@ -1,0 +1,134 @@
+package agents_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/askhook/askhook/cmd/internal/test/rig"
+	"github.com/askhook/askhook/openapi"
+)
+
+// bare has a PATH on which no agent is installed.
+func bare(t *testing.T) *replay {
+	r := newReplay(t, "claude")
+	r.home.Env = append(r.home.Env, "PATH="+r.home.User)
+	return r
+}
+
+func (r *replay) writeSettings(file, text string) string {
+	path := filepath.Join(r.home.User, file)
+	rig.Check(r, os.MkdirAll(filepath.Dir(path), 0o700))
+	rig.Check(r, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+func (r *replay) read(path string) string { return string(rig.Must(os.ReadFile(path))(r)) }
+
+func TestSetupConnectsTheAgentsThatItFinds(t *testing.T) {
+	r := bare(t)
+	r.expectIn(r.home.Run("setup").Stderr, "Found none")
+	const own = "model = \"gpt\"\n"
+	codex := r.writeSettings(".codex/config.toml", own)
+
+	r.expectIn(r.home.Run("setup", "--dry-run").OK(), codex, "+ hooks.Stop: "+rig.Askhook(t)+" hook codex")
+	r.expect("the folder after a dry run", 1, len(rig.Must(os.ReadDir(filepath.Dir(codex)))(t)))
+	r.expect("the settings after a dry run", own, r.read(codex))
+
+	shown := r.home.Run("setup").OK()
+	r.expectIn(shown, "+ mcp_servers.askhook", "config.toml.askhook-backup", "Hooks need review")
+	r.expect("other agents were set up", false, strings.Contains(shown, "Claude"))
+	r.expectIn(r.home.Run("setup").OK(), "already connected")
+	r.expectIn(r.home.Run("setup", "hermes").OK(), "consent")
+	r.expectIn(r.home.Run("setup", "--remove").OK(), "- hooks.Stop", "- hooks.pre_verify")
+	r.expect("the settings after removal", own, r.read(codex))
+	r.expect("the exit code for an unknown agent", 2, r.home.Run("setup", "cursor").Code)
+}
+
+func TestSetupLeavesAnAgentWithABrokenFileAloneAndGoesOn(t *testing.T) {
+	r := bare(t)
+	const broken = "{\n  \"a\": 1\n  \"b\": 2\n}"
+	file := r.writeSettings(".claude.json", broken)
+	result := r.home.Run("setup", "claude", "gemini")
+	r.expect("the exit code", 1, result.Code)
+	r.expectIn(result.Stderr, file, "line 3")
+	r.expectIn(result.Stdout, "Gemini CLI")
+	r.expect("the file", broken, r.read(file))
+	if _, err := os.Stat(filepath.Join(r.home.User, ".claude")); err == nil {
+		t.Error("Claude Code's other file was written")
+	}
+}
+
+// doctor returns each finding as "status: detail fix", by its check.
+func (r *replay) doctor(exitCode int) map[string]string {
+	r.Helper()
+	result := r.home.Run("doctor", "--json")
+	findings := map[string]string{}
+	for _, f := range decode[[]map[string]string](r, result.Stdout) {
+		findings[f["check"]] = f["status"] + ": " + f["detail"] + " " + f["fix"]
+		if f["status"] != "ok" && f["fix"] == "" {
+			r.Errorf("no fix comes with %v", f)
+		}
+	}
+	if result.Code != exitCode {
+		r.Errorf("doctor exits %d, want %d: %v", result.Code, exitCode, findings)
+	}
+	return findings
+}
+
+func TestDoctorTestsTheServiceAndADelivery(t *testing.T) {
+	r := bare(t)
+	r.send("session-start")
+	findings := r.doctor(1)
+	r.expectIn(findings["service"], "failed", "askhook up")
+	r.expectIn(findings["hook log"], "warning", "claude: event dropped")
+
+	r.service = r.home.Serve()
+	findings = r.doctor(0)
+	r.expectIn(findings["delivery"], "ok: a signed webhook arrived")
+	r.expectEvents(openapi.TypeEndpointTest, with{})
+	r.expect("endpoints left", 0, len(rig.Must(r.service.Admin.ListEndpointsWithResponse(t.Context(), &openapi.ListEndpointsParams{}))(t).JSON200.Items))
+
+	r.home.Write("agent-token", "wrong")
+	r.expectIn(r.doctor(1)["service"], "failed", "refuses the agent token")
+	r.service.Kill()
+	r.home.Write("config.yaml", "retention: soon\n")
+	findings = r.doctor(1)
+	r.expectIn(findings["service"], "failed", "does not answer")
+	r.expectIn(findings["settings"], "failed", "config.yaml:1")
+}
+
+func TestDoctorFollowsAnAgentFromSetupToAMovedProgram(t *testing.T) {
+	r := bare(t)
+	r.service = r.home.Serve()
+	r.writeSettings(".claude/settings.json", "{}")
+	r.expectIn(r.doctor(0)["claude"], "warning", "not connected", "askhook setup claude")
+
+	// The link's own path goes into the settings: its target may move with an upgrade.
+	link := filepath.Join(r.home.User, "my bin", "askhook")
+	rig.Check(t, os.Mkdir(filepath.Dir(link), 0o700))
+	rig.Check(t, os.Symlink(rig.Askhook(t), link))
+	rig.Start(t, r.home.Program(link, "setup")).Wait().OK()
+	r.expectIn(r.doctor(0)["claude"], "warning", link, "no event")
+	r.send("session-start")
+	r.expectIn(r.doctor(0)["claude"], "ok", "last event")
+
+	rig.Check(t, os.Remove(link))
+	r.expectIn(r.doctor(1)["claude"], "failed", link, "askhook setup claude")
+	r.home.Run("setup").OK()
+	r.expectIn(r.doctor(0)["claude"], "ok")
+}
+
+func TestAnAgentOnAnotherMachineAsksThroughItsLogin(t *testing.T) {
+	r := bare(t)
+	r.service = rig.Serve(t)
+	r.home.Pipe(r.service.Run("token", "create", "host", "--role", "agent").OK(), "login", r.service.URL).OK()
+	hook := r.start("permission-request-bash")
+	r.service.Answer(r.service.AwaitPending(1)[0].ID, choose(openapi.Allow))
+	r.expectAccepted("permission-request-allow", hook)
+
+	findings := r.doctor(0)
+	r.expectIn(findings["service"], "ok", r.service.URL)
+	r.expectIn(findings["delivery"], "skipped")
+}

@@ -1,0 +1,131 @@
+//go:build e2e
+
+package browser
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/oapi-codegen/nullable"
+
+	"github.com/askhook/askhook/cmd/internal/test/e2e/npm"
+	"github.com/askhook/askhook/cmd/internal/test/rig"
+	"github.com/askhook/askhook/openapi"
+)
+
+// TestEveryPageSuitsEveryone checks each page in both themes and at phone
+// width: it fits, and breaks none of axe-core's accessibility rules.
+func TestEveryPageSuitsEveryone(t *testing.T) {
+	axe := string(rig.Must(os.ReadFile(filepath.Join(npm.Install(t), "node_modules", "axe-core", "axe.min.js")))(t))
+	service, b := signedIn(t, "/")
+	visit := func(name, url, selector, text string) {
+		t.Helper()
+		b.open(url)
+		b.see(selector, text)
+		evaluate[chromedp.Void](b, axe)
+		b.examine(name)
+	}
+	visit("empty", service.URL, "#empty", "Nothing")
+	visit("sign-in", service.URL+"/sign-in?ended=true", "h1", "Sign in")
+	visit("no-endpoints", service.URL+"/endpoints", "#empty", "No endpoints")
+
+	settled, groupLink, approvalLink := stageADay(t, service)
+	visit("inbox", service.URL, "form", "terminal")
+	b.press("?")
+	b.examine("shortcuts")
+	visit("question", service.URL+"/questions/"+settled.ID, ".outcome", "sent")
+	visit("link-group", groupLink, "form", "asked together")
+	visit("link-approval", approvalLink, "button", "Allow")
+	visit("history", service.URL+"/history", ".record", "denied")
+	visit("events", service.URL+"/history/events", ".record", "build.finished")
+	visit("endpoints", service.URL+"/endpoints", "figcaption", "failed")
+	b.click("button", "Add endpoint")
+	b.click("summary", "Format")
+	b.examine("editor")
+	visit("deliveries", service.URL+"/deliveries", ".record", "failed")
+	b.click(".record", "failed")
+	b.see(".payload", "branch")
+	b.examine("inspector")
+	visit("tokens", service.URL+"/tokens", ".record", "admin")
+	b.click("button", "New token")
+	b.examine("new-token")
+
+	// Swagger UI's markup is its own, so axe-core does not judge it.
+	b.open(service.URL + "/docs")
+	b.see(".opblock", "/v1/questions")
+	b.examine("docs")
+	b.expectInConsole("404")
+	visit("dead-link", service.URL+"/answer/dead", "h1", "does not work")
+}
+
+func (b *tab) examine(page string) {
+	b.t.Helper()
+	for _, look := range []struct {
+		name, theme string
+		size        func()
+	}{{"phone", "light", b.phone}, {"dark", "dark", b.desktop}, {"light", "light", b.desktop}} {
+		name := page + "-" + look.name
+		look.size()
+		b.theme(look.theme)
+		b.checkFitsWidth(name)
+		for _, fault := range evaluate[[]string](b, `location.pathname === '/docs' ? [] : axe.run({ preload: false }).then(({ violations }) =>
+			violations.flatMap(({ id, nodes }) => nodes.map((node) => id + ' at ' + node.target + ': ' + node.failureSummary)))`) {
+			b.t.Errorf("%s: %s", name, fault)
+		}
+		if folder := os.Getenv("ASKHOOK_SCREENSHOTS"); folder != "" {
+			picture := rig.Must(chromedp.Run(b.ctx, chromedp.CaptureScreenshot()))(b.t)
+			rig.Check(b.t, os.WriteFile(filepath.Join(folder, name+".png"), picture, 0o600))
+		}
+	}
+}
+
+// stageADay gives the service endpoints, deliveries and questions of every kind.
+func stageADay(t *testing.T, service *rig.Service) (settled openapi.Question, groupLink, approvalLink string) {
+	var requests atomic.Int32
+	flaky := rig.NewReceiver(t, func(w http.ResponseWriter, r *http.Request) {
+		if requests.Add(1)%4 == 0 {
+			replyWith(http.StatusServiceUnavailable, `{"error": "deploy in progress"}`)(w, r)
+		}
+	})
+	builds := service.Subscribe(openapi.EndpointSettings{
+		URL: flaky.URL + "/hooks/askhook", Name: new("build dashboard"), Events: []string{"build.*", openapi.TypeTurnEnd},
+		RetryScheduleSeconds: nullable.NewNullableWithValue([]float64{}),
+	})
+	for i := 1; i <= 8; i++ {
+		want := openapi.DeliveryDelivered
+		if i%4 == 0 {
+			want = openapi.DeliveryFailed
+		}
+		service.AwaitDelivery(service.Publish("build.finished", fmt.Sprintf(`{"branch":"main","run":1844674407370955160%d,"ok":true}`, i)), builds.ID, want)
+	}
+
+	ask := subscribePhone(t, service)
+	settled, _ = ask(question("Round prices up, or to the nearest cent?", "Up", "Nearest"))
+	service.Answer(settled.ID, openapi.NewAnswer{Choices: []string{"Nearest"}, Text: "Half a cent goes to even."})
+	denied, _ := ask(approval("git push --force origin main"))
+	service.Answer(denied.ID, openapi.NewAnswer{Choices: []string{openapi.Deny}})
+
+	database := question("Which database should the orders go in?")
+	database.Choices = json.RawMessage(`[{"label": "Postgres", "description": "A server. Staging already has one."}, {"label": "SQLite", "description": "One file, and nothing to run."}]`)
+	database.Model = "claude-sonnet"
+	ask(database)
+	_, approvalLink = ask(approval("rm -rf build && go generate ./..."))
+
+	systems, name := inGroup(question("Which systems should the release cover?", "Linux", "macOS", "Windows")), inGroup(question("What should the release be called?"))
+	systems.MultiSelect = true
+	terminal := question("Apply the plan?", "Yes", "No")
+	terminal.TerminalOnly = true
+	for _, q := range []*openapi.NewQuestion{&systems, &name, &terminal} {
+		q.Agent, q.Cwd, q.SessionID = "codex", "/home/dev/blog", "b81e04d7"
+	}
+	_, groupLink = ask(systems)
+	ask(name)
+	service.Ask(terminal)
+	return settled, groupLink, approvalLink
+}
