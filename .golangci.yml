@@ -26,10 +26,16 @@ linters:
         openapi:
           list-mode: lax
           files: ['${base-path}/openapi/*.go', '!$test']
+          allow: [github.com/askhook/askhook/openapi/display]
+          deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
+        leaves:
+          list-mode: lax
+          files: ['${base-path}/openapi/catalog/*.go', '${base-path}/openapi/display/*.go', '!$test']
           deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
         webhook:
           list-mode: lax
           files: ['${base-path}/webhook/*.go', '!$test']
+          allow: [github.com/askhook/askhook/openapi/catalog, github.com/askhook/askhook/openapi/display]
           deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
         hooks:
           list-mode: lax
@@ -92,7 +98,6 @@ linters:
           allow:
             - github.com/askhook/askhook/openapi
             - github.com/askhook/askhook/webhook
-            - github.com/askhook/askhook/agent
             - github.com/askhook/askhook/server
           deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
         companion:

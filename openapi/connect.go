@@ -9,7 +9,11 @@ import (
 	"strings"
 )
 
-const maxProblemBytes = 64 << 10
+const (
+	maxProblemBytes = 64 << 10
+	// codeUnexpectedReply is given by the client to a reply that is not askhook's.
+	codeUnexpectedReply = "unexpected_reply"
+)
 
 // Connect returns a client of the service at baseURL. It makes no request.
 //
@@ -89,7 +93,7 @@ func problemIn(req *http.Request, resp *http.Response) *Problem {
 		problem = Problem{
 			Type:   "about:blank",
 			Title:  http.StatusText(resp.StatusCode),
-			Code:   "unexpected_reply",
+			Code:   codeUnexpectedReply,
 			Detail: fmt.Sprintf("%s replied %s, and not as askhook does. Check the service's address.", req.URL.Host, resp.Status),
 		}
 	}

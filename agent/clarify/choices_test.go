@@ -38,7 +38,7 @@ func FuzzChoices(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, list []byte) {
 		labels, descriptions, _ := Choices(list)
-		if len(labels) > maxChoices || len(descriptions) != len(labels) {
+		if len(labels) > 4 || len(descriptions) != len(labels) {
 			t.Fatalf("got %q and %q", labels, descriptions)
 		}
 		for i, label := range labels {

@@ -55,7 +55,7 @@ func (j job) observe(ctx context.Context, detach []string) report {
 	if err != nil {
 		return report{Error: err.Error()}
 	}
-	return report{Verb: reply.verb()}
+	return report{Verb: reply.Verb}
 }
 
 func readReport(child *exec.Cmd, output *bytes.Buffer) report {

@@ -59,7 +59,7 @@ func (s ShellHook) hook(detach []string, log *slog.Logger) (hook, error) {
 		j := job{Event: fired.event, Name: name, Words: words, Dir: fired.origin.Cwd, Timeout: timeout, Input: shellInput(fired)}
 		if fired.event == openapi.TypePreVerify {
 			reply, err := j.run(ctx)
-			return reply.directive(), err
+			return Directive{Message: reply.Directive()}, err
 		}
 		seen := j.observe(ctx, detach)
 		return Directive{}, seen.handle(j, log)
@@ -99,7 +99,7 @@ type job struct {
 
 // run returns what the program printed, unless it was killed. So a script can
 // both print a directive and exit 1, as a wrapper of a linter tends to.
-func (j job) run(ctx context.Context) (replyFields, error) {
+func (j job) run(ctx context.Context) (openapi.HookReply, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, j.Timeout, timedOut(j.Timeout))
 	defer cancel()
 
@@ -112,21 +112,21 @@ func (j job) run(ctx context.Context) (replyFields, error) {
 	err := cmd.Run()
 	switch {
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
-		reply, err := parseReply(stdout.head)
+		reply, err := openapi.ParseHookReply(stdout.head)
 		if err != nil {
-			return nil, errors.New("its output is not one JSON object: print messages to standard error")
+			return openapi.HookReply{}, errors.New("its output is not one JSON object: print messages to standard error")
 		}
 		return reply, nil
 	case ctx.Err() != nil:
-		return nil, context.Cause(ctx)
+		return openapi.HookReply{}, context.Cause(ctx)
 	}
 	if complaint := bytes.TrimSpace(stderr.head); len(complaint) > 0 {
 		err = fmt.Errorf("%w: %s", err, openapi.Visible(string(complaint)))
 	}
 	if cmd.ProcessState == nil || !cmd.ProcessState.Exited() {
-		return nil, err
+		return openapi.HookReply{}, err
 	}
-	reply, _ := parseReply(stdout.head)
+	reply, _ := openapi.ParseHookReply(stdout.head)
 	return reply, err
 }
 

@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/askhook/askhook/agent/hooks"
 	"github.com/askhook/askhook/openapi"
 	"github.com/askhook/askhook/server/internal/problem"
 	"github.com/askhook/askhook/server/internal/store"
@@ -67,8 +66,11 @@ func (d *Dispatcher) consult(ctx context.Context, e *store.Endpoint, event *stor
 	result := openapi.DecisionResult{EndpointID: e.ID, Outcome: openapi.OutcomePass}
 	if !last.OK() {
 		result.Outcome, result.Message = openapi.OutcomeFailed, last.Error
-	} else if directive := hooks.ParseDirective(last.Reply); directive.Message != "" {
-		result.Outcome, result.Message = openapi.OutcomeContinue, directive.Message
+		return result
+	}
+	reply, _ := openapi.ParseHookReply(last.Reply) // A reply that is not JSON lets the turn finish.
+	if message := reply.Directive(); message != "" {
+		result.Outcome, result.Message = openapi.OutcomeContinue, message
 	}
 	return result
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/askhook/askhook/agent/clarify"
 	"github.com/askhook/askhook/openapi"
 	"github.com/askhook/askhook/server/internal/problem"
 	"github.com/askhook/askhook/server/internal/store"
@@ -40,7 +39,7 @@ func newQuestion(r openapi.NewQuestion, id string, now time.Time) (openapi.Quest
 	}
 
 	var err error
-	if q.Choices, q.Descriptions, err = clarify.Choices(r.Choices); err != nil {
+	if q.Choices, q.Descriptions, err = openapi.ParseChoices(r.Choices); err != nil {
 		return q, problem.Invalid("choices", `must be a list, such as ["Postgres", "SQLite"]`)
 	}
 	if slices.ContainsFunc(q.Choices, func(label string) bool { return utf8.RuneCountInString(label) > maxChoiceCharacters }) {
