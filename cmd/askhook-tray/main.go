@@ -18,6 +18,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 	"github.com/askhook/askhook/companion"
 )
 
@@ -58,27 +59,27 @@ func main() {
 }
 
 func run(address string, stderr io.Writer) error {
-	home, err := config.FindHome()
+	dir, err := home.Find()
 	if err != nil {
 		return err
 	}
 	// A bad setting is no reason to leave the person without their questions.
-	settings, warnings, err := home.Load()
+	settings, warnings, err := config.Load(dir)
 	if err != nil {
 		warnings = append(warnings, err.Error()+". The tray uses its default settings")
 	}
 	for _, warning := range warnings {
 		fmt.Fprintln(stderr, "askhook-tray: warning:", warning)
 	}
-	client, err := connect(home, address)
+	client, err := connect(dir, address)
 	if err != nil {
 		return err
 	}
 
-	if err := home.Make(); err != nil {
+	if err := dir.Make(); err != nil {
 		return err
 	}
-	lock := flock.New(home.Path("tray.lock"))
+	lock := flock.New(dir.Path("tray.lock"))
 	if alone, err := lock.TryLock(); err != nil {
 		return fmt.Errorf("check for another tray: %w", err)
 	} else if !alone {
@@ -90,7 +91,7 @@ func run(address string, stderr io.Writer) error {
 	ctx, stop := signal.NotifyContext(context.Background(), endingSignals()...)
 	defer stop()
 	context.AfterFunc(ctx, func() { time.AfterFunc(tidyUp, stop) })
-	local, id := whereabouts(home, address)
+	local, id := whereabouts(dir, address)
 	return companion.Run(ctx, companion.Config{
 		Client:             client,
 		Local:              local,
@@ -110,6 +111,6 @@ func endingSignals() []os.Signal {
 
 func newLogger(stderr io.Writer) *slog.Logger {
 	level := slog.LevelWarn
-	_ = level.UnmarshalText([]byte(config.Getenv("LOG_LEVEL"))) // A bad name leaves the level alone.
+	_ = level.UnmarshalText([]byte(home.Getenv("LOG_LEVEL"))) // A bad name leaves the level alone.
 	return slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: level}))
 }

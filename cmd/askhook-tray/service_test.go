@@ -5,14 +5,14 @@ import (
 	"net/http/httptest"
 	"testing"
 
-	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 	"github.com/askhook/askhook/openapi"
 )
 
-func scratchHome(t *testing.T) config.Home {
+func scratchHome(t *testing.T) home.Dir {
 	t.Setenv("ASKHOOK_URL", "")
 	t.Setenv("ASKHOOK_TOKEN", "")
-	return config.Home(t.TempDir())
+	return home.Dir(t.TempDir())
 }
 
 func TestANewLoginToTheSameServiceNeedsNoRestart(t *testing.T) {
@@ -23,14 +23,14 @@ func TestANewLoginToTheSameServiceNeedsNoRestart(t *testing.T) {
 	}))
 	defer service.Close()
 
-	home := scratchHome(t)
+	dir := scratchHome(t)
 	login := func(url, token string) {
-		if err := home.SaveLogin(config.Login{URL: url, Tokens: map[openapi.Role]string{openapi.RoleResponder: token}}); err != nil {
+		if err := dir.SaveLogin(home.Login{URL: url, Tokens: map[openapi.Role]string{openapi.RoleResponder: token}}); err != nil {
 			t.Fatal(err)
 		}
 	}
 	login(service.URL, "old")
-	client, err := connect(home, "")
+	client, err := connect(dir, "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,8 +44,8 @@ func TestANewLoginToTheSameServiceNeedsNoRestart(t *testing.T) {
 }
 
 func TestTheTrayOfThisHomesServiceIsNamedByTheHomeAlone(t *testing.T) {
-	home := scratchHome(t)
-	if local, id := whereabouts(home, ""); !local || id != string(home) {
+	dir := scratchHome(t)
+	if local, id := whereabouts(dir, ""); !local || id != string(dir) {
 		t.Errorf("local is %t, and the id is %q", local, id)
 	}
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/askhook/askhook/agent/clarify"
 	"github.com/askhook/askhook/agent/hooks"
 	"github.com/askhook/askhook/agent/verify"
-	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -80,8 +80,8 @@ func (e *env) askAndPrint(ctx context.Context, asker *clarify.Asker, question op
 	ctx, stop := untilInterrupted(ctx)
 	defer stop()
 	result, err := asker.Ask(ctx, question)
-	if errors.Is(err, config.ErrNoService) && ctx.Err() == nil { // Both errors name the next step.
-		return fmt.Errorf("%w: there is no terminal, and %w", clarify.ErrNobody, config.ErrNoService)
+	if errors.Is(err, home.ErrNoService) && ctx.Err() == nil { // Both errors name the next step.
+		return fmt.Errorf("%w: there is no terminal, and %w", clarify.ErrNobody, home.ErrNoService)
 	}
 	if err != nil && ctx.Err() == nil {
 		return err

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -93,11 +93,11 @@ func startupHere() (startup, error) {
 	if err != nil {
 		return startup{}, err
 	}
-	home, err := config.FindHome()
+	dir, err := home.Find()
 	if err != nil {
 		return startup{}, err
 	}
-	login, err := home.Login()
+	login, err := dir.Login()
 	if err != nil {
 		return startup{}, err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/askhook/askhook/agent"
 	"github.com/askhook/askhook/agent/mcp"
 	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -49,17 +50,17 @@ If no service is running, chat hosts one for as long as it lasts.`,
 		if cmd.Flags().Changed("prompt") && strings.TrimSpace(*prompt) == "" {
 			return usageErrorf("the prompt is blank. Say what the agent should do")
 		}
-		home, settings, err := e.load()
+		dir, settings, err := e.load()
 		if err != nil {
 			return err
 		}
-		return e.chat(cmd.Context(), home, settings, *prompt, *resume)
+		return e.chat(cmd.Context(), dir, settings, *prompt, *resume)
 	}
 	return cmd
 }
 
-func (e *env) chat(ctx context.Context, home config.Home, settings config.Settings, prompt, resume string) error {
-	if err := home.Make(); err != nil {
+func (e *env) chat(ctx context.Context, dir home.Dir, settings config.Settings, prompt, resume string) error {
+	if err := dir.Make(); err != nil {
 		return err
 	}
 	endings := []os.Signal{syscall.SIGTERM} // Ctrl-C ends only a turn.
@@ -72,23 +73,23 @@ func (e *env) chat(ctx context.Context, home config.Home, settings config.Settin
 	signal.Notify(interrupts, os.Interrupt)
 	defer signal.Stop(interrupts)
 
-	screen := newConsole(e, home.Path("chat-history"))
+	screen := newConsole(e, dir.Path("chat-history"))
 	logger := (&env{stderr: screen}).logger(slog.LevelWarn)
-	pool := newMCPPool(home, logger)
+	pool := newMCPPool(dir, logger)
 	defer pool.Close()
-	host := &serviceHost{home: home, settings: settings, pool: pool, logger: logger}
+	host := &serviceHost{dir: dir, settings: settings, pool: pool, logger: logger}
 	host.ensure(ctx)
 	defer host.close()
 
-	client, err := home.Client(openapi.RoleAgent, "")
+	client, err := dir.Client(openapi.RoleAgent, "", config.CertFile)
 	if err != nil {
 		screen.note("Going on without the service: " + err.Error())
 	}
-	builtIn, err := agent.New(agentConfig(home, settings, ".", client, pool, logger))
+	builtIn, err := agent.New(agentConfig(dir, settings, ".", client, pool, logger))
 	if err != nil {
 		return err
 	}
-	c := &conversation{screen: screen, host: host, interrupts: interrupts, noModel: fmt.Sprintf(noModelHelp, home.SettingsFile())}
+	c := &conversation{screen: screen, host: host, interrupts: interrupts, noModel: fmt.Sprintf(noModelHelp, dir.SettingsFile())}
 	if c.session, err = builtIn.Start(ctx, c.options(resume)); err != nil {
 		return err
 	}
@@ -115,13 +116,13 @@ func (e *env) chat(ctx context.Context, home config.Home, settings config.Settin
 }
 
 // agentConfig maps the settings onto the built-in agent.
-func agentConfig(home config.Home, settings config.Settings, workspace string, service *openapi.ClientWithResponses, pool *mcp.Pool, logger *slog.Logger) agent.Config {
+func agentConfig(dir home.Dir, settings config.Settings, workspace string, service *openapi.ClientWithResponses, pool *mcp.Pool, logger *slog.Logger) agent.Config {
 	hooks := localHooks(settings, logger)
 	hooks.Service = service
 	return agent.Config{
 		Model:     agent.Model{BaseURL: settings.Model.BaseURL, Name: settings.Model.Name, APIKeyEnv: settings.Model.APIKeyEnv},
-		Workspace: workspace, Private: []string{string(home)},
-		Sessions: home.Path("sessions"), Retention: settings.Retention,
+		Workspace: workspace, Private: []string{string(dir)},
+		Sessions: dir.Path("sessions"), Retention: settings.Retention,
 		Hooks: hooks, MCP: pool, Verify: verifySettings(settings), AllowCommands: settings.Agent.AllowCommands,
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/askhook/askhook/agent/mcp"
 	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 	"github.com/askhook/askhook/openapi"
 	"github.com/askhook/askhook/server"
 )
@@ -21,7 +22,7 @@ const (
 
 // A serviceHost runs the service inside chat when no other process does.
 type serviceHost struct {
-	home     config.Home
+	dir      home.Dir
 	settings config.Settings
 	pool     *mcp.Pool
 	logger   *slog.Logger
@@ -36,10 +37,10 @@ func (h *serviceHost) ensure(ctx context.Context) {
 	if h.stop != nil || h.failed {
 		return
 	}
-	if access, err := h.home.Access(openapi.RoleAgent, ""); err == nil && !access.Local || config.Getenv("URL") != "" || config.Getenv("TOKEN") != "" {
+	if access, err := h.dir.Access(openapi.RoleAgent, ""); err == nil && !access.Local || home.Getenv("URL") != "" || home.Getenv("TOKEN") != "" {
 		return // The user has named a service.
 	}
-	if address, _ := runningService(ctx, h.home); address != "" {
+	if address, _ := runningService(ctx, h.dir); address != "" {
 		return
 	}
 	service, err := h.open(ctx)
@@ -55,7 +56,7 @@ func (h *serviceHost) ensure(ctx context.Context) {
 	stopped, started := make(chan struct{}), time.Now()
 	go func() {
 		defer close(stopped)
-		if err := runServiceWith(serving, h.pool, service, h.home, h.settings, h.logger); err != nil {
+		if err := runServiceWith(serving, h.pool, service, h.dir, h.settings, h.logger); err != nil {
 			h.logger.Warn("the service stopped", "error", err)
 		}
 	}()
@@ -69,18 +70,18 @@ func (h *serviceHost) ensure(ctx context.Context) {
 
 // open falls back to any free port, since others find it by service.json.
 func (h *serviceHost) open(ctx context.Context) (*server.Server, error) {
-	service, err := openService(ctx, h.home, h.settings, h.logger)
+	service, err := openService(ctx, h.dir, h.settings, h.logger)
 	if err == nil || errors.Is(err, server.ErrInUse) {
 		return service, err
 	}
 	settings := h.settings
 	settings.Listen = "127.0.0.1:0"
-	return openService(ctx, h.home, settings, h.logger)
+	return openService(ctx, h.dir, settings, h.logger)
 }
 
 func (h *serviceHost) awaitService(ctx context.Context) {
 	waitUntil(ctx, hostStartLimit, func(ctx context.Context) bool {
-		address, _ := runningService(ctx, h.home)
+		address, _ := runningService(ctx, h.dir)
 		return address != ""
 	})
 }

@@ -53,14 +53,14 @@ func configCheck(e *env) *cobra.Command {
 		Short: "Report every fault in the settings; exit 1 for an error, 0 for warnings",
 		Args:  arguments(),
 		RunE: func(*cobra.Command, []string) error {
-			home, _, err := e.load()
+			dir, _, err := e.load()
 			if err != nil {
 				return err
 			}
-			if _, err := os.Stat(home.SettingsFile()); errors.Is(err, fs.ErrNotExist) {
-				return e.println("There is no " + home.SettingsFile() + ", so the defaults hold.")
+			if _, err := os.Stat(dir.SettingsFile()); errors.Is(err, fs.ErrNotExist) {
+				return e.println("There is no " + dir.SettingsFile() + ", so the defaults hold.")
 			}
-			return e.println(home.SettingsFile() + " has no errors.")
+			return e.println(dir.SettingsFile() + " has no errors.")
 		},
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -43,13 +44,13 @@ It exits 1 if a check fails. A warning or a skipped check does not count.`,
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print the findings as JSON")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		home, err := config.FindHome()
+		dir, err := home.Find()
 		if err != nil {
 			return err
 		}
 		ctx, stop := untilInterrupted(cmd.Context()) // so that the test endpoint is removed
 		defer stop()
-		findings := examine(ctx, home)
+		findings := examine(ctx, dir)
 		if *asJSON {
 			err = e.printJSON(findings)
 		} else {
@@ -63,13 +64,13 @@ It exits 1 if a check fails. A warning or a skipped check does not count.`,
 	return cmd
 }
 
-func examine(ctx context.Context, home config.Home) []finding {
+func examine(ctx context.Context, dir home.Dir) []finding {
 	return slices.Concat(
-		[]finding{checkSettings(home)},
-		checkService(ctx, home),
-		checkDesktop(ctx, home),
-		checkAgents(ctx, home),
-		[]finding{checkHookLog(home, time.Now())},
+		[]finding{checkSettings(dir)},
+		checkService(ctx, dir),
+		checkDesktop(ctx, dir),
+		checkAgents(ctx, dir),
+		[]finding{checkHookLog(dir, time.Now())},
 	)
 }
 
@@ -86,24 +87,24 @@ func (e *env) printFindings(findings []finding) {
 	}
 }
 
-func checkSettings(home config.Home) finding {
+func checkSettings(dir home.Dir) finding {
 	const c check = "settings"
-	switch _, warnings, err := home.Load(); {
+	switch _, warnings, err := config.Load(dir); {
 	case err != nil:
 		return c.failed(err.Error(), "Correct that line. Until then the agents' hooks do nothing.")
 	case len(warnings) > 0:
 		return c.warning(strings.Join(warnings, "\n"), "Correct or remove that line.")
 	}
-	if _, err := os.Stat(home.SettingsFile()); err != nil {
-		return c.ok("the defaults, since there is no " + home.SettingsFile())
+	if _, err := os.Stat(dir.SettingsFile()); err != nil {
+		return c.ok("the defaults, since there is no " + dir.SettingsFile())
 	}
-	return c.ok("no mistakes in " + home.SettingsFile())
+	return c.ok("no mistakes in " + dir.SettingsFile())
 }
 
-func checkHookLog(home config.Home, now time.Time) finding {
+func checkHookLog(dir home.Dir, now time.Time) finding {
 	const c check = "hook log"
 	const shown = 3
-	log := hookLogIn(home)
+	log := hookLogIn(dir)
 	problems := log.problemsSince(now.Add(-24 * time.Hour))
 	if len(problems) == 0 {
 		return c.ok("no errors or dropped events in the last day")

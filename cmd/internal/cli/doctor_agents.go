@@ -8,11 +8,11 @@ import (
 	"os/exec"
 	"time"
 
-	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 	"github.com/askhook/askhook/cmd/internal/setup"
 )
 
-func checkAgents(ctx context.Context, home config.Home) []finding {
+func checkAgents(ctx context.Context, dir home.Dir) []finding {
 	const c check = "agents"
 	agents, err := setup.Agents()
 	program, unknown := thisProgram()
@@ -22,7 +22,7 @@ func checkAgents(ctx context.Context, home config.Home) []finding {
 	var findings []finding
 	for _, agent := range agents {
 		if agent.Found() {
-			findings = append(findings, checkAgent(ctx, home, agent, program))
+			findings = append(findings, checkAgent(ctx, dir, agent, program))
 		}
 	}
 	if findings == nil {
@@ -31,7 +31,7 @@ func checkAgents(ctx context.Context, home config.Home) []finding {
 	return findings
 }
 
-func checkAgent(ctx context.Context, home config.Home, agent setup.Agent, this setup.Program) finding {
+func checkAgent(ctx context.Context, dir home.Dir, agent setup.Agent, this setup.Program) finding {
 	c, runSetup := check(agent.Name), "Run `askhook setup "+agent.Name+"`."
 	programs, err := agent.Programs(this)
 	if err != nil {
@@ -55,7 +55,7 @@ func checkAgent(ctx context.Context, home config.Home, agent setup.Agent, this s
 		return c.warning("some of askhook's entries are missing from its settings, or name different programs", runSetup)
 	}
 
-	last, err := os.Stat(lastEventFile(home, agent.Name))
+	last, err := os.Stat(lastEventFile(dir, agent.Name))
 	if err != nil {
 		return c.warning("its hooks run "+programs[0]+", but no event has come yet", agent.NextStep)
 	}

@@ -9,10 +9,10 @@ import (
 
 	"github.com/godbus/dbus/v5"
 
-	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 )
 
-func checkDesktop(ctx context.Context, home config.Home) []finding {
+func checkDesktop(ctx context.Context, dir home.Dir) []finding {
 	const c check = "desktop"
 	if os.Getenv("DISPLAY") == "" && os.Getenv("WAYLAND_DISPLAY") == "" {
 		return []finding{c.skipped("there is no desktop here, so no tray and no notifications",
@@ -31,7 +31,7 @@ func checkDesktop(ctx context.Context, home config.Home) []finding {
 		return []finding{c.failed("the session bus cannot be reached: "+err.Error(),
 			"Run askhook inside your desktop session, where DBUS_SESSION_BUS_ADDRESS is set.")}
 	}
-	return []finding{checkTray(home), checkTrayHost(ctx, bus), checkNotifications(ctx, bus)}
+	return []finding{checkTray(dir), checkTrayHost(ctx, bus), checkNotifications(ctx, bus)}
 }
 
 func checkTrayHost(ctx context.Context, bus *dbus.Conn) finding {

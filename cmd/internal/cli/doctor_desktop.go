@@ -5,13 +5,13 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 )
 
 // checkTray looks at the lock that a running askhook-tray holds.
-func checkTray(home config.Home) finding {
+func checkTray(dir home.Dir) finding {
 	const c check = "tray"
-	lock := flock.New(home.Path("tray.lock"), flock.SetFlag(os.O_RDONLY))
+	lock := flock.New(dir.Path("tray.lock"), flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()
 	if free, err := lock.TryRLock(); err == nil && !free {
 		return c.ok("askhook-tray is running")

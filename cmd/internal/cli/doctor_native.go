@@ -5,13 +5,13 @@ package cli
 import (
 	"context"
 
-	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 )
 
 // checkDesktop has no host to look for: these systems always have one.
-func checkDesktop(_ context.Context, home config.Home) []finding {
+func checkDesktop(_ context.Context, dir home.Dir) []finding {
 	return []finding{
-		checkTray(home),
+		checkTray(dir),
 		check("notifications").skipped("only the tray can show one on this system",
 			"Run `askhook ask Test`. If nothing appears, allow notifications in the system's settings."),
 	}

@@ -11,23 +11,24 @@ import (
 	"time"
 
 	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 	"github.com/askhook/askhook/openapi"
 	"github.com/askhook/askhook/webhook"
 )
 
 // checkService goes the way that an agent's hook goes, or on a machine that
 // only answers, the way that the tray goes.
-func checkService(ctx context.Context, home config.Home) []finding {
+func checkService(ctx context.Context, dir home.Dir) []finding {
 	const c check = "service"
 	role := openapi.RoleAgent
-	access, err := home.Access(role, "")
-	if responder, noLogin := home.Access(openapi.RoleResponder, ""); err != nil && noLogin == nil && !responder.Local {
+	access, err := dir.Access(role, "")
+	if responder, noLogin := dir.Access(openapi.RoleResponder, ""); err != nil && noLogin == nil && !responder.Local {
 		role, access, err = openapi.RoleResponder, responder, nil
 	}
-	if errors.Is(err, config.ErrNoService) {
+	if errors.Is(err, home.ErrNoService) {
 		return []finding{c.failed("not running", "Start it with `askhook up`, or use another machine's with `askhook login URL`.")}
 	}
-	client, noClient := home.Client(role, "")
+	client, noClient := dir.Client(role, "", config.CertFile)
 	if err := cmp.Or(err, noClient); err != nil {
 		return []finding{c.failed("no way to reach it", err.Error())}
 	}
@@ -56,17 +57,17 @@ func checkService(ctx context.Context, home config.Home) []finding {
 	case version != buildVersion():
 		service = c.warning(fmt.Sprintf("%s is version %s, and this program is %s", access.URL, version, buildVersion()), "Upgrade the older one, and restart the service.")
 	}
-	return append([]finding{service}, checkDelivery(ctx, home)...)
+	return append([]finding{service}, checkDelivery(ctx, dir)...)
 }
 
-func checkDelivery(ctx context.Context, home config.Home) []finding {
+func checkDelivery(ctx context.Context, dir home.Dir) []finding {
 	const c check = "delivery"
 	const there = "On the service's machine, run `askhook endpoint test ID`."
-	access, err := home.Access(openapi.RoleAdmin, "")
+	access, err := dir.Access(openapi.RoleAdmin, "")
 	if err != nil {
 		return []finding{c.skipped("there is no admin token here", there)}
 	}
-	client, err := home.Client(openapi.RoleAdmin, "")
+	client, err := dir.Client(openapi.RoleAdmin, "", config.CertFile)
 	if err != nil {
 		return []finding{c.skipped(err.Error(), there)}
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -65,7 +65,7 @@ func (e *env) readObject(argument string) (json.RawMessage, error) {
 	if argument != "-" {
 		source, errorf = strings.NewReader(argument), usageErrorf
 	}
-	text, err := config.ReadText(source)
+	text, err := home.ReadText(source)
 	if err != nil {
 		return nil, fmt.Errorf("read the JSON: %w", err)
 	}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -22,26 +23,26 @@ type env struct {
 }
 
 // load finds the home and reads its settings, printing their warnings. A
-// command that must stay silent calls [config.Home.Load] itself.
-func (e *env) load() (config.Home, config.Settings, error) {
-	home, err := config.FindHome()
+// command that must stay silent calls [config.Load] itself.
+func (e *env) load() (home.Dir, config.Settings, error) {
+	dir, err := home.Find()
 	if err != nil {
 		return "", config.Defaults(), err
 	}
-	settings, warnings, err := home.Load()
+	settings, warnings, err := config.Load(dir)
 	for _, warning := range warnings {
 		e.say("askhook: warning: %s", warning)
 	}
-	return home, settings, err
+	return dir, settings, err
 }
 
-// client returns a client that acts in the role. See [config.Home.Client].
+// client returns a client that acts in the role. See [home.Dir.Client].
 func (e *env) client(role openapi.Role) (*openapi.ClientWithResponses, error) {
-	home, err := config.FindHome()
+	dir, err := home.Find()
 	if err != nil {
 		return nil, err
 	}
-	return home.Client(role, "")
+	return dir.Client(role, "", config.CertFile)
 }
 
 // say prints a message on standard error, with control characters made visible.

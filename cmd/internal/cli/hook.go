@@ -18,6 +18,7 @@ import (
 	"github.com/askhook/askhook/agent/bridge"
 	"github.com/askhook/askhook/agent/hooks"
 	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -35,17 +36,17 @@ wrong is written to logs/hook.log, which "askhook doctor" reads.`,
 			if slices.Contains(args, "--help") || slices.Contains(args, "-h") || isTerminal(e.stdin) {
 				return cmd.Help()
 			}
-			home, err := config.FindHome()
+			dir, err := home.Find()
 			if err != nil {
 				drain(e.stdin)
 				return err
 			}
 			agent := strings.Join(args[:min(1, len(args))], "")
 			if agent == detachedObserver {
-				return hooks.RunDetached(e.stdin, e.stdout, hookLogger(home))
+				return hooks.RunDetached(e.stdin, e.stdout, hookLogger(dir))
 			}
-			log := hookLogger(home).With("agent", agent)
-			if err := e.hook(cmd.Context(), home, agent, log); err != nil {
+			log := hookLogger(dir).With("agent", agent)
+			if err := e.hook(cmd.Context(), dir, agent, log); err != nil {
 				log.Error("event not handled", "error", err)
 			}
 			return nil
@@ -53,7 +54,7 @@ wrong is written to logs/hook.log, which "askhook doctor" reads.`,
 	}
 }
 
-func (e *env) hook(ctx context.Context, home config.Home, agent string, log *slog.Logger) (err error) {
+func (e *env) hook(ctx context.Context, dir home.Dir, agent string, log *slog.Logger) (err error) {
 	// A panic exits with 2, which an agent reads as "block". Where another
 	// goroutine's cannot be recovered, the process ends by a signal instead.
 	debug.SetTraceback("crash")
@@ -66,13 +67,13 @@ func (e *env) hook(ctx context.Context, home config.Home, agent string, log *slo
 	ctx, stop := untilInterrupted(ctx)
 	defer stop()
 
-	settings, _, err := home.Load()
+	settings, _, err := config.Load(dir)
 	if err != nil {
 		drain(e.stdin)
 		return err
 	}
-	cfg := bridge.Config{Hooks: localHooks(settings, log), Verify: verifySettings(settings), Sessions: home.Path("sessions")}
-	if cfg.Hooks.Service, err = home.Client(openapi.RoleAgent, ""); err != nil {
+	cfg := bridge.Config{Hooks: localHooks(settings, log), Verify: verifySettings(settings), Sessions: dir.Path("sessions")}
+	if cfg.Hooks.Service, err = dir.Client(openapi.RoleAgent, "", config.CertFile); err != nil {
 		log.Warn("service not found", "error", err)
 	}
 	if self, err := os.Executable(); err == nil {
@@ -81,7 +82,7 @@ func (e *env) hook(ctx context.Context, home config.Home, agent string, log *slo
 	if err := bridge.Handle(ctx, cfg, agent, e.stdin, e.stdout); err != nil {
 		return err
 	}
-	return noteHookEvent(home, agent)
+	return noteHookEvent(dir, agent)
 }
 
 // drain takes in a payload that will not be handled, for a moment at most.

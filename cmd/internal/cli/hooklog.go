@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 )
 
 // maxHookLog is the size at which the log replaces its one older copy.
@@ -19,13 +19,13 @@ const maxHookLog = 512 << 10
 // what went wrong. Any number of processes may write to it at once.
 type hookLog string
 
-func hookLogIn(home config.Home) hookLog { return hookLog(home.Path("logs", "hook.log")) }
+func hookLogIn(dir home.Dir) hookLog { return hookLog(dir.Path("logs", "hook.log")) }
 
 // hookLogger touches no file until there is something to log.
-func hookLogger(home config.Home) *slog.Logger {
+func hookLogger(dir home.Dir) *slog.Logger {
 	level := slog.LevelWarn
-	_ = level.UnmarshalText([]byte(config.Getenv("LOG_LEVEL"))) // A bad name leaves the level alone.
-	return slog.New(slog.NewJSONHandler(hookLogIn(home), &slog.HandlerOptions{Level: level}))
+	_ = level.UnmarshalText([]byte(home.Getenv("LOG_LEVEL"))) // A bad name leaves the level alone.
+	return slog.New(slog.NewJSONHandler(hookLogIn(dir), &slog.HandlerOptions{Level: level}))
 }
 
 func (l hookLog) Write(line []byte) (int, error) {
@@ -67,12 +67,12 @@ func (l hookLog) problemsSince(since time.Time) []hookProblem {
 }
 
 // lastEventFile is an empty file whose time is that of an agent's latest event.
-func lastEventFile(home config.Home, agent string) string {
-	return home.Path("logs", "last-event-"+agent)
+func lastEventFile(dir home.Dir, agent string) string {
+	return dir.Path("logs", "last-event-"+agent)
 }
 
-func noteHookEvent(home config.Home, agent string) error {
-	path, now := lastEventFile(home, agent), time.Now()
+func noteHookEvent(dir home.Dir, agent string) error {
+	path, now := lastEventFile(dir, agent), time.Now()
 	if os.Chtimes(path, now, now) == nil {
 		return nil
 	}

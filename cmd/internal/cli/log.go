@@ -6,18 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 )
 
 // logger logs to standard error from the given level up, unless
 // ASKHOOK_LOG_LEVEL names another. ASKHOOK_LOG_FORMAT=json gives JSON lines.
 func (e *env) logger(level slog.Level) *slog.Logger {
-	if name := config.Getenv("LOG_LEVEL"); name != "" && level.UnmarshalText([]byte(name)) != nil {
+	if name := home.Getenv("LOG_LEVEL"); name != "" && level.UnmarshalText([]byte(name)) != nil {
 		e.say("askhook: warning: ASKHOOK_LOG_LEVEL is %q. Use debug, info, warn or error", name)
 	}
 	options := &slog.HandlerOptions{Level: level}
 	switch {
-	case config.Getenv("LOG_FORMAT") == "json":
+	case home.Getenv("LOG_FORMAT") == "json":
 		return slog.New(slog.NewJSONHandler(e.stderr, options))
 	case level == slog.LevelWarn && isTerminal(e.stderr):
 		return slog.New(warnings{env: e})

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -35,22 +35,22 @@ ASKHOOK_TOKEN or from standard input. With no URL, it shows the saved login.`,
 	tokens := cmd.Flags().StringArray("token", nil, "a token, whose role the service is asked for; may repeat")
 	remove := cmd.Flags().Bool("remove", false, "forget the saved login")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		home, err := config.FindHome()
+		dir, err := home.Find()
 		switch {
 		case err != nil:
 			return err
 		case *remove:
-			if err := home.RemoveLogin(); err != nil {
+			if err := dir.RemoveLogin(); err != nil {
 				return err
 			}
 			e.say("Commands now use this machine's own service.")
 			return nil
 		case len(args) > 0:
-			return e.logIn(cmd.Context(), home, strings.TrimRight(args[0], "/"), *tokens)
+			return e.logIn(cmd.Context(), dir, strings.TrimRight(args[0], "/"), *tokens)
 		case len(*tokens) > 0:
 			return usageErrorf("URL is missing")
 		}
-		login, err := home.Login()
+		login, err := dir.Login()
 		if err != nil {
 			return err
 		}
@@ -60,7 +60,7 @@ ASKHOOK_TOKEN or from standard input. With no URL, it shows the saved login.`,
 }
 
 // logIn saves nothing unless the service accepts every token.
-func (e *env) logIn(ctx context.Context, home config.Home, address string, tokens []string) (err error) {
+func (e *env) logIn(ctx context.Context, dir home.Dir, address string, tokens []string) (err error) {
 	if _, err := openapi.Connect(address, ""); err != nil {
 		return usageErrorf("%w", err)
 	}
@@ -69,8 +69,8 @@ func (e *env) logIn(ctx context.Context, home config.Home, address string, token
 			return err
 		}
 	}
-	login := config.Login{URL: address, Tokens: map[openapi.Role]string{}}
-	if saved, err := home.Login(); err == nil && saved.URL == address {
+	login := home.Login{URL: address, Tokens: map[openapi.Role]string{}}
+	if saved, err := dir.Login(); err == nil && saved.URL == address {
 		maps.Copy(login.Tokens, saved.Tokens)
 	}
 	for _, token := range tokens {
@@ -80,21 +80,21 @@ func (e *env) logIn(ctx context.Context, home config.Home, address string, token
 		}
 		login.Tokens[role] = token
 	}
-	if err := home.SaveLogin(login); err != nil {
+	if err := dir.SaveLogin(login); err != nil {
 		return fmt.Errorf("save the login: %w", err)
 	}
 	e.say("%s", describeLogin(login))
-	if u, _ := url.Parse(address); u.Scheme == "http" && !config.IsLoopback(address) {
+	if u, _ := url.Parse(address); u.Scheme == "http" && !home.IsLoopback(address) {
 		e.say("askhook: warning: tokens and questions cross the network unencrypted. Prefer https://, or an SSH tunnel")
 	}
-	if config.Getenv("URL") != "" {
+	if home.Getenv("URL") != "" {
 		e.say("askhook: warning: ASKHOOK_URL is set, and outranks the login")
 	}
 	return nil
 }
 
 func (e *env) readTokens() ([]string, error) {
-	text, err := []byte(config.Getenv("TOKEN")), error(nil)
+	text, err := []byte(home.Getenv("TOKEN")), error(nil)
 	switch {
 	case len(text) > 0:
 	case isTerminal(e.stdin):
@@ -102,7 +102,7 @@ func (e *env) readTokens() ([]string, error) {
 		text, err = term.ReadPassword(int(e.stdin.(*os.File).Fd()))
 		fmt.Fprintln(e.stderr)
 	default:
-		text, err = config.ReadText(e.stdin)
+		text, err = home.ReadText(e.stdin)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read the token: %w", err)
@@ -134,7 +134,7 @@ func roleOf(ctx context.Context, address, token string) (openapi.Role, error) {
 	return reply.JSON200.Role, nil
 }
 
-func describeLogin(login config.Login) string {
+func describeLogin(login home.Login) string {
 	if login.URL == "" {
 		return "Not logged in: commands use this machine's own service."
 	}

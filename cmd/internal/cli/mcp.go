@@ -17,6 +17,7 @@ import (
 	"github.com/askhook/askhook/agent/mcp"
 	"github.com/askhook/askhook/agent/verify"
 	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -69,7 +70,7 @@ func mcpHandler(ctx context.Context, service *openapi.ClientWithResponses, logge
 // newMCPPool returns the process's one pool, which follows the settings file.
 // While that file is broken, plugins are denied and the model keeps the
 // servers that it had.
-func newMCPPool(home config.Home, logger *slog.Logger) *mcp.Pool {
+func newMCPPool(dir home.Dir, logger *slog.Logger) *mcp.Pool {
 	var (
 		mu    sync.Mutex
 		known map[string]mcp.ServerEntry
@@ -77,7 +78,7 @@ func newMCPPool(home config.Home, logger *slog.Logger) *mcp.Pool {
 	servers := func() map[string]mcp.ServerEntry {
 		mu.Lock()
 		defer mu.Unlock()
-		if settings, _, err := home.Load(); err == nil {
+		if settings, _, err := config.Load(dir); err == nil {
 			known = map[string]mcp.ServerEntry{}
 			for name, s := range settings.MCPServers {
 				known[name] = mcp.ServerEntry{Command: s.Command, Args: s.Args, Env: s.Env, URL: s.URL, Headers: s.Headers, Untrusted: s.Trust == "untrusted"}
@@ -87,10 +88,10 @@ func newMCPPool(home config.Home, logger *slog.Logger) *mcp.Pool {
 	}
 	allowlist := func(plugin string) ([]string, error) {
 		// The fault may hide a change of trust, which the known servers would miss.
-		if _, _, err := home.Load(); err != nil {
+		if _, _, err := config.Load(dir); err != nil {
 			return nil, err
 		}
-		return home.MCPAllowlist(plugin)
+		return config.MCPAllowlist(dir, plugin)
 	}
 	return mcp.NewPool(mcp.PoolConfig{Servers: servers, Allowlist: allowlist, Logger: logger})
 }

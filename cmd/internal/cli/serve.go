@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 	"github.com/askhook/askhook/server"
 )
 
@@ -26,26 +27,26 @@ ASKHOOK_LOG_FORMAT=json gives JSON lines.`,
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx, stop := untilInterrupted(cmd.Context())
 		defer stop()
-		home, settings, err := load()
+		dir, settings, err := load()
 		if err != nil {
 			return err
 		}
 		logger := e.logger(slog.LevelInfo)
-		service, err := openService(ctx, home, settings, logger)
+		service, err := openService(ctx, dir, settings, logger)
 		if err != nil {
 			return err
 		}
-		return runService(ctx, service, home, settings, logger)
+		return runService(ctx, service, dir, settings, logger)
 	}
 	return cmd
 }
 
 // addServiceFlags returns a function that loads the settings with those flags applied.
-func addServiceFlags(e *env, cmd *cobra.Command) func() (config.Home, config.Settings, error) {
+func addServiceFlags(e *env, cmd *cobra.Command) func() (home.Dir, config.Settings, error) {
 	listen := textFlag(cmd, new(string), "listen", "the `address` to listen on; port 0 picks one (default "+config.Defaults().Listen+")")
 	database := textFlag(cmd, new(string), "database", "a PostgreSQL `URL` (default: SQLite in ASKHOOK_HOME)")
-	return func() (config.Home, config.Settings, error) {
-		home, settings, err := e.load()
+	return func() (home.Dir, config.Settings, error) {
+		dir, settings, err := e.load()
 		if *listen != "" {
 			if settings.Listen = *listen; config.CheckListen(*listen) != nil {
 				err = usageErrorf("--listen %w", config.CheckListen(*listen))
@@ -56,24 +57,24 @@ func addServiceFlags(e *env, cmd *cobra.Command) func() (config.Home, config.Set
 				err = usageErrorf("--database %w", config.CheckDatabase(*database))
 			}
 		}
-		return home, settings, err
+		return dir, settings, err
 	}
 }
 
 // openService opens the store and listens. The caller must then run the
 // service, which is what closes it.
-func openService(ctx context.Context, home config.Home, settings config.Settings, logger *slog.Logger) (*server.Server, error) {
-	if err := home.Make(); err != nil {
+func openService(ctx context.Context, dir home.Dir, settings config.Settings, logger *slog.Logger) (*server.Server, error) {
+	if err := dir.Make(); err != nil {
 		return nil, err
 	}
 	return server.Open(ctx, server.Config{
-		Home:          string(home),
+		Home:          string(dir),
 		Listen:        settings.Listen,
 		PublicURL:     settings.PublicURL,
 		Database:      settings.Database,
 		TLSCert:       settings.TLS.Cert,
 		TLSKey:        settings.TLS.Key,
-		AdminToken:    config.Getenv("ADMIN_TOKEN"),
+		AdminToken:    home.Getenv("ADMIN_TOKEN"),
 		Version:       buildVersion(),
 		Retention:     settings.Retention,
 		AllowNetworks: settings.Delivery.AllowNetworks,

@@ -8,6 +8,7 @@ import (
 	"github.com/askhook/askhook/agent"
 	"github.com/askhook/askhook/agent/mcp"
 	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 	"github.com/askhook/askhook/server"
 )
 
@@ -15,19 +16,19 @@ import (
 const lastEventsGrace = 2 * time.Second
 
 // runService joins the agent side to an open service, and serves until ctx ends.
-func runService(ctx context.Context, service *server.Server, home config.Home, settings config.Settings, logger *slog.Logger) error {
-	pool := newMCPPool(home, logger)
+func runService(ctx context.Context, service *server.Server, dir home.Dir, settings config.Settings, logger *slog.Logger) error {
+	pool := newMCPPool(dir, logger)
 	defer pool.Close()
-	return runServiceWith(ctx, pool, service, home, settings, logger)
+	return runServiceWith(ctx, pool, service, dir, settings, logger)
 }
 
 // runServiceWith is runService for a process that has its one pool already.
-func runServiceWith(ctx context.Context, pool *mcp.Pool, service *server.Server, home config.Home, settings config.Settings, logger *slog.Logger) error {
+func runServiceWith(ctx context.Context, pool *mcp.Pool, service *server.Server, dir home.Dir, settings config.Settings, logger *slog.Logger) error {
 	side := server.Agent{CallMCP: pool.CallMCP, MCP: mcpHandler(ctx, service.Client(service.AgentToken()), logger)}
 	if settings.Gateway.Workspace == "" {
 		return service.Run(ctx, side)
 	}
-	gateway, err := openGateway(pool, service, home, settings, logger)
+	gateway, err := openGateway(pool, service, dir, settings, logger)
 	if err != nil {
 		logger.Error("the gateway is off: check gateway.workspace", "error", err)
 		return service.Run(ctx, side)
@@ -50,8 +51,8 @@ func runServiceWith(ctx context.Context, pool *mcp.Pool, service *server.Server,
 	return err
 }
 
-func openGateway(pool *mcp.Pool, service *server.Server, home config.Home, settings config.Settings, logger *slog.Logger) (*agent.Gateway, error) {
-	builtIn, err := agent.New(agentConfig(home, settings, settings.Gateway.Workspace, service.Client(service.AgentToken()), pool, logger))
+func openGateway(pool *mcp.Pool, service *server.Server, dir home.Dir, settings config.Settings, logger *slog.Logger) (*agent.Gateway, error) {
+	builtIn, err := agent.New(agentConfig(dir, settings, settings.Gateway.Workspace, service.Client(service.AgentToken()), pool, logger))
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 	"github.com/askhook/askhook/cmd/internal/setup"
 )
 
@@ -134,9 +134,9 @@ func thisProgram() (setup.Program, error) {
 		}
 	}
 	program := setup.Program{Path: path}
-	home, err := config.FindHome()
-	if user, _ := os.UserHomeDir(); string(home) != filepath.Join(user, ".askhook") {
-		program.Home = string(home)
+	dir, err := home.Find()
+	if user, _ := os.UserHomeDir(); string(dir) != filepath.Join(user, ".askhook") {
+		program.Home = string(dir)
 	}
 	return program, err
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 	"github.com/askhook/askhook/server"
 )
 
@@ -21,14 +22,14 @@ and put the copy in place of askhook.db.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, stop := untilInterrupted(cmd.Context())
 			defer stop()
-			home, settings, err := e.load()
+			dir, settings, err := e.load()
 			if err != nil {
 				return err
 			}
 			if settings.Database != "" {
 				return errors.New("the settings name a PostgreSQL database. Back it up with pg_dump")
 			}
-			if err := server.Backup(ctx, string(home), args[0]); err != nil {
+			if err := server.Backup(ctx, string(dir), args[0]); err != nil {
 				return err
 			}
 			e.say("Backed up to %s.", args[0])
@@ -55,14 +56,14 @@ func migrateCommand(e *env) *cobra.Command {
 		}
 		ctx, stop := untilInterrupted(cmd.Context())
 		defer stop()
-		home, err := config.FindHome()
+		dir, err := home.Find()
 		if err != nil {
 			return err
 		}
-		if err := server.Migrate(ctx, string(home), *to); err != nil {
+		if err := server.Migrate(ctx, string(dir), *to); err != nil {
 			return err
 		}
-		e.say("Copied. Set `database` in %s to that URL, and start the service.", home.SettingsFile())
+		e.say("Copied. Set `database` in %s to that URL, and start the service.", dir.SettingsFile())
 		return nil
 	}
 	return cmd

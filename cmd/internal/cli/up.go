@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 	"github.com/askhook/askhook/openapi"
 	"github.com/askhook/askhook/server"
 )
@@ -30,27 +31,27 @@ With no desktop, it prints a link to the inbox.`,
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx, stop := untilInterrupted(cmd.Context())
 		defer stop()
-		home, settings, err := load()
+		dir, settings, err := load()
 		if err != nil {
 			return err
 		}
-		if login, err := home.Login(); err == nil && login.URL != "" {
+		if login, err := dir.Login(); err == nil && login.URL != "" {
 			e.say("%s Commands with that role go there, until `askhook login --remove`.", describeLogin(login))
 		}
-		return e.up(ctx, home, settings)
+		return e.up(ctx, dir, settings)
 	}
 	return cmd
 }
 
-func (e *env) up(ctx context.Context, home config.Home, settings config.Settings) error {
-	if e.joinService(ctx, home) {
+func (e *env) up(ctx context.Context, dir home.Dir, settings config.Settings) error {
+	if e.joinService(ctx, dir) {
 		return nil
 	}
 	logger := e.logger(slog.LevelWarn)
-	service, err := openService(ctx, home, settings, logger)
+	service, err := openService(ctx, dir, settings, logger)
 	// Whoever has the store may have started a moment ago, and not be ready.
 	for patience := time.Now().Add(3 * time.Second); errors.Is(err, server.ErrInUse) && time.Now().Before(patience); {
-		if time.Sleep(100 * time.Millisecond); e.joinService(ctx, home) {
+		if time.Sleep(100 * time.Millisecond); e.joinService(ctx, dir) {
 			return nil
 		}
 	}
@@ -65,7 +66,7 @@ func (e *env) up(ctx context.Context, home config.Home, settings config.Settings
 	serving, stopService := context.WithCancel(context.WithoutCancel(ctx))
 	var clients, all sync.WaitGroup
 	clients.Go(func() { e.showQuestions(ctx, service.URL(), service.Client(service.AdminToken())) })
-	clients.Go(func() { e.welcome(ctx, home, service.Client(service.AgentToken())) })
+	clients.Go(func() { e.welcome(ctx, dir, service.Client(service.AgentToken())) })
 	all.Go(func() {
 		defer stopService()
 		<-ctx.Done()
@@ -73,13 +74,13 @@ func (e *env) up(ctx context.Context, home config.Home, settings config.Settings
 	})
 	defer all.Wait()
 	defer stopClients()
-	return runService(serving, service, home, settings, logger)
+	return runService(serving, service, dir, settings, logger)
 }
 
 // joinService shows the questions of a service that runs already, and reports
 // whether there was one.
-func (e *env) joinService(ctx context.Context, home config.Home) bool {
-	address, client := runningService(ctx, home)
+func (e *env) joinService(ctx context.Context, dir home.Dir) bool {
+	address, client := runningService(ctx, dir)
 	if client != nil {
 		e.say("askhook is already running at %s.", address)
 		e.showQuestions(ctx, address, client)
@@ -89,12 +90,12 @@ func (e *env) joinService(ctx context.Context, home config.Home) bool {
 
 // runningService returns this home's service and an admin's client of it, or
 // nil if none answers.
-func runningService(ctx context.Context, home config.Home) (string, *apiClient) {
-	service, err := home.Service()
+func runningService(ctx context.Context, dir home.Dir) (string, *apiClient) {
+	service, err := dir.Service()
 	if err != nil {
 		return "", nil
 	}
-	client, err := home.Client(openapi.RoleAdmin, service.URL)
+	client, err := dir.Client(openapi.RoleAdmin, service.URL, config.CertFile)
 	if err != nil {
 		return "", nil
 	}

@@ -6,14 +6,14 @@ import (
 	"os"
 
 	"github.com/askhook/askhook/agent/clarify"
-	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 	"github.com/askhook/askhook/openapi"
 )
 
 // welcome asks one real question on a home's first `up`, to show the whole
 // path, and prints the next step that its answer calls for.
-func (e *env) welcome(ctx context.Context, home config.Home, client *apiClient) {
-	marker, err := os.OpenFile(home.Path("welcomed"), os.O_CREATE|os.O_EXCL, 0o600)
+func (e *env) welcome(ctx context.Context, dir home.Dir, client *apiClient) {
+	marker, err := os.OpenFile(dir.Path("welcomed"), os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return
 	}

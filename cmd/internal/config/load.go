@@ -6,13 +6,15 @@ import (
 	"io/fs"
 	"reflect"
 	"strings"
+
+	"github.com/askhook/askhook/cmd/internal/home"
 )
 
 // Load reads the settings, with the environment's overrides, and migrates an
 // older file. A missing file gives the defaults, and so does an error. Each
 // warning, and each line of the error, names its file, line and key.
-func (h Home) Load() (settings Settings, warnings []string, err error) {
-	file, err := h.readSettings()
+func Load(dir home.Dir) (settings Settings, warnings []string, err error) {
+	file, err := readSettings(dir)
 	if err != nil {
 		return Defaults(), nil, err
 	}
@@ -40,16 +42,22 @@ func (h Home) Load() (settings Settings, warnings []string, err error) {
 	}
 	settings = migrated(d.settings)
 	for _, path := range []*string{&settings.TLS.Cert, &settings.TLS.Key, &settings.Gateway.Workspace} {
-		*path = h.resolve(*path)
+		*path = dir.Resolve(*path)
 	}
 	return settings, warnings, nil
+}
+
+// CertFile returns tls.cert. It is the [home.CertFile] of every client.
+func CertFile(dir home.Dir) (string, error) {
+	settings, _, err := Load(dir)
+	return settings.TLS.Cert, err
 }
 
 // MCPAllowlist reads plugins.entries.<plugin>.mcp_allowlist from the file as
 // it is now, whatever else is wrong with it. A missing key gives no names. An
 // error says why the list could not be read; the caller denies then too.
-func (h Home) MCPAllowlist(plugin string) ([]string, error) {
-	file, err := h.readSettings()
+func MCPAllowlist(dir home.Dir, plugin string) ([]string, error) {
+	file, err := readSettings(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -65,9 +73,9 @@ type settingsFile struct {
 	root node
 }
 
-func (h Home) readSettings() (settingsFile, error) {
-	file := settingsFile{path: h.SettingsFile()}
-	raw, text, err := readFile(file.path)
+func readSettings(dir home.Dir) (settingsFile, error) {
+	file := settingsFile{path: dir.SettingsFile()}
+	raw, text, err := home.ReadFile(file.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return file, nil
 	} else if err != nil {
@@ -87,7 +95,7 @@ func (h Home) readSettings() (settingsFile, error) {
 func (d *decoder) applyEnvironment() {
 	for _, key := range []string{"listen", "public_url", "database"} {
 		name := strings.ToUpper(key)
-		if value := Getenv(name); value != "" {
+		if value := home.Getenv(name); value != "" {
 			field, _ := fieldByKey(reflect.TypeFor[Settings](), key)
 			reflect.ValueOf(&d.settings).Elem().FieldByIndex(field.Index).SetString(value)
 			d.places[key] = fault{source: "ASKHOOK_" + name}

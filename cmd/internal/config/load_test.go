@@ -11,17 +11,19 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/askhook/askhook/cmd/internal/home"
 )
 
 // homeWith returns a home with these settings, and clears the variables that would outrank them.
-func homeWith(t *testing.T, settings string) Home {
+func homeWith(t *testing.T, settings string) home.Dir {
 	t.Helper()
 	for _, name := range []string{"LISTEN", "PUBLIC_URL", "DATABASE", "URL", "TOKEN"} {
 		t.Setenv("ASKHOOK_"+name, "")
 	}
-	home := Home(t.TempDir())
-	put(t, home.SettingsFile(), settings)
-	return home
+	dir := home.Dir(t.TempDir())
+	put(t, dir.SettingsFile(), settings)
+	return dir
 }
 
 func put(t *testing.T, path, content string) {
@@ -40,9 +42,9 @@ func get(t *testing.T, path string) string {
 	return string(content)
 }
 
-func loadCleanly(t *testing.T, home Home) Settings {
+func loadCleanly(t *testing.T, dir home.Dir) Settings {
 	t.Helper()
-	settings, warnings, err := home.Load()
+	settings, warnings, err := Load(dir)
 	if err != nil || len(warnings) > 0 {
 		t.Fatalf("Load: error %v, warnings %q", err, warnings)
 	}
@@ -74,11 +76,11 @@ func TestEveryFormOfTheFileGivesTheSameSettings(t *testing.T) {
 	}
 	for name, text := range forms {
 		t.Run(name, func(t *testing.T) {
-			home := homeWith(t, text)
+			dir := homeWith(t, text)
 			user, _ := os.UserHomeDir()
 			want := Settings{
 				Version: 31, Listen: "127.0.0.1:9000", PublicURL: "https://hooks.example.com", Database: "postgres://app:hunter2@db/askhook",
-				TLS:       TLS{Cert: home.Path("cert.pem"), Key: home.Path("key.pem")},
+				TLS:       TLS{Cert: dir.Path("cert.pem"), Key: dir.Path("key.pem")},
 				Retention: 7 * day,
 				Delivery:  Delivery{AllowNetworks: []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8"), netip.MustParsePrefix("192.168.1.7/32")}},
 				Companion: Companion{RemindAfter: 90 * time.Second},
@@ -95,7 +97,7 @@ func TestEveryFormOfTheFileGivesTheSameSettings(t *testing.T) {
 					Hooks:        Hooks{"on_clarify": {{Command: "notify", Timeout: 2 * time.Minute}}},
 				}}},
 			}
-			if diff := cmp.Diff(want, loadCleanly(t, home), cmpopts.EquateComparable(netip.Prefix{})); diff != "" {
+			if diff := cmp.Diff(want, loadCleanly(t, dir), cmpopts.EquateComparable(netip.Prefix{})); diff != "" {
 				t.Errorf("settings (-want +got):\n%s", diff)
 			}
 		})
@@ -139,16 +141,16 @@ func TestABadValueIsAnErrorWithFileLineAndKey(t *testing.T) {
 		"listen: a:1\n---\nlisten: b:2":                     ":4: a second document",
 		"model: {name: caf\xe9}":                            ": its encoding is not UTF-8",
 	} {
-		home := homeWith(t, "# settings\n"+text+"\n")
-		_, _, err := home.Load()
-		if err == nil || !strings.Contains(err.Error(), home.SettingsFile()+want) || strings.ContainsAny(err.Error(), "\n") || strings.Contains(err.Error(), "hunter2") {
+		dir := homeWith(t, "# settings\n"+text+"\n")
+		_, _, err := Load(dir)
+		if err == nil || !strings.Contains(err.Error(), dir.SettingsFile()+want) || strings.ContainsAny(err.Error(), "\n") || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%q: error %v, want only one with %q", text, err, want)
 		}
 	}
 }
 
 func TestOneLoadReportsEveryFault(t *testing.T) {
-	_, _, err := homeWith(t, "listen: x\nretention: y\ngateway: {busy_policy: z}\n").Load()
+	_, _, err := Load(homeWith(t, "listen: x\nretention: y\ngateway: {busy_policy: z}\n"))
 	if err == nil || strings.Count(err.Error(), "config.yaml:") != 3 {
 		t.Errorf("error %v, want three faults", err)
 	}
@@ -166,7 +168,7 @@ func TestWarningsLeaveTheRestInForce(t *testing.T) {
 		"plugins: {entries: {p: {mcp_allowlist: docs}}}":    ":2: plugins.entries.p.mcp_allowlist: it is not a list",
 		`plugins: {entries: {p: {mcp_allowlist: ["*"]}}}`:   `"*" allows nothing`,
 	} {
-		settings, warnings, err := homeWith(t, "listen: localhost:1\n"+text+"\n").Load()
+		settings, warnings, err := Load(homeWith(t, "listen: localhost:1\n"+text+"\n"))
 		if err != nil || len(warnings) != 1 || !strings.Contains(warnings[0], want) {
 			t.Errorf("%q: error %v, warnings %q, want one with %q", text, err, warnings, want)
 		}
@@ -177,19 +179,19 @@ func TestWarningsLeaveTheRestInForce(t *testing.T) {
 }
 
 func TestTheEnvironmentOutranksTheFile(t *testing.T) {
-	home := homeWith(t, "listen: localhost:1\n")
+	dir := homeWith(t, "listen: localhost:1\n")
 	t.Setenv("ASKHOOK_LISTEN", "localhost:2")
-	if got := loadCleanly(t, home).Listen; got != "localhost:2" {
+	if got := loadCleanly(t, dir).Listen; got != "localhost:2" {
 		t.Errorf("listen = %q", got)
 	}
 	t.Setenv("ASKHOOK_DATABASE", "askhook.db")
-	if _, _, err := Home(t.TempDir()).Load(); err == nil || !strings.HasPrefix(err.Error(), "ASKHOOK_DATABASE: must be") {
+	if _, _, err := Load(home.Dir(t.TempDir())); err == nil || !strings.HasPrefix(err.Error(), "ASKHOOK_DATABASE: must be") {
 		t.Errorf("error %v, want one that names the variable", err)
 	}
 }
 
 func TestTheAllowlistIsReadOnEachCall(t *testing.T) {
-	home := homeWith(t, "")
+	dir := homeWith(t, "")
 	for _, step := range []struct {
 		list  string
 		want  []string
@@ -204,11 +206,11 @@ func TestTheAllowlistIsReadOnEachCall(t *testing.T) {
 		{list: "[docs, [wiki]]", fails: true},
 		{list: "[docs", fails: true},
 	} {
-		put(t, home.SettingsFile(), "retention: bad\nplugins:\n  entries:\n    p:\n      mcp_allowlist: "+step.list+"\n")
-		if got, err := home.MCPAllowlist("p"); !cmp.Equal(got, step.want) || (err != nil) != step.fails {
+		put(t, dir.SettingsFile(), "retention: bad\nplugins:\n  entries:\n    p:\n      mcp_allowlist: "+step.list+"\n")
+		if got, err := MCPAllowlist(dir, "p"); !cmp.Equal(got, step.want) || (err != nil) != step.fails {
 			t.Errorf("%s: got %q, %v", step.list, got, err)
 		}
-		if got, _ := home.MCPAllowlist("other"); got != nil {
+		if got, _ := MCPAllowlist(dir, "other"); got != nil {
 			t.Errorf("%s: another plugin got %q", step.list, got)
 		}
 	}
@@ -235,9 +237,9 @@ func FuzzLoadNeverPanics(f *testing.F) {
 	f.Add("_config_version: 30\nagent: {verify_on_stop: auto}\nhooks:\n  pre_verify:\n  - &a {command: |\n      x}\n")
 	f.Add("_config_version: 3\nagent:\n  ? a\n  : !!str b\nc: &c [1]\nd: *c\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		home := homeWith(t, text)
-		first, _, err := home.Load()
-		second, _, _ := home.Load()
+		dir := homeWith(t, text)
+		first, _, err := Load(dir)
+		second, _, _ := Load(dir)
 		if diff := cmp.Diff(first, second, cmpopts.EquateComparable(netip.Prefix{})); err == nil && diff != "" {
 			t.Errorf("migrating changed the settings:\n%s", diff)
 		}

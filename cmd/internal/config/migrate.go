@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+
+	"github.com/askhook/askhook/cmd/internal/home"
 )
 
 // migrated returns older settings as this version reads them. Up to version
@@ -43,10 +45,10 @@ func (f settingsFile) migrate(old Settings) error {
 	if err != nil {
 		return err
 	}
-	if err := ReplaceFile(fmt.Sprintf("%s.v%d.bak", f.path, old.Version), f.raw, info.Mode()); err != nil {
+	if err := home.ReplaceFile(fmt.Sprintf("%s.v%d.bak", f.path, old.Version), f.raw, info.Mode()); err != nil {
 		return err
 	}
-	return ReplaceFile(target, []byte(text), info.Mode())
+	return home.ReplaceFile(target, []byte(text), info.Mode())
 }
 
 // migrateText edits the text itself, since printing a syntax tree would

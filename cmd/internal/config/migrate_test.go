@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/askhook/askhook/cmd/internal/home"
 )
 
 func TestMigrationEditsOnlyTwoValues(t *testing.T) {
@@ -34,14 +36,14 @@ func TestMigrationEditsOnlyTwoValues(t *testing.T) {
 		"CRLF":           {"_config_version: 30\r\n", "_config_version: 31\r\nagent:\r\n  verify_on_stop: false\r\n", VerifyOff},
 	} {
 		t.Run(name, func(t *testing.T) {
-			home := homeWith(t, c.before)
-			if got := loadCleanly(t, home); got.Agent.VerifyOnStop != c.mode || got.Version != Version {
+			dir := homeWith(t, c.before)
+			if got := loadCleanly(t, dir); got.Agent.VerifyOnStop != c.mode || got.Version != Version {
 				t.Errorf("version %d, verify_on_stop %s; want %s", got.Version, got.Agent.VerifyOnStop, c.mode)
 			}
-			if got := get(t, home.SettingsFile()); got != c.after {
+			if got := get(t, dir.SettingsFile()); got != c.after {
 				t.Errorf("the file is now\n%s\nwant\n%s", got, c.after)
 			}
-			if backups, _ := filepath.Glob(home.Path("*.bak")); len(backups) != 1 || get(t, backups[0]) != c.before {
+			if backups, _ := filepath.Glob(dir.Path("*.bak")); len(backups) != 1 || get(t, backups[0]) != c.before {
 				t.Errorf("backups %q, want one with the old text", backups)
 			}
 		})
@@ -51,9 +53,9 @@ func TestMigrationEditsOnlyTwoValues(t *testing.T) {
 func TestACurrentFileIsNeverRewritten(t *testing.T) {
 	for _, version := range []string{"", "_config_version: 31\n", "_config_version: 32\n"} {
 		text := version + "agent: {verify_on_stop: auto}\n"
-		home := homeWith(t, text)
-		mode := loadCleanly(t, home).Agent.VerifyOnStop
-		if files, _ := os.ReadDir(string(home)); mode != VerifyAuto || len(files) != 1 || get(t, home.SettingsFile()) != text {
+		dir := homeWith(t, text)
+		mode := loadCleanly(t, dir).Agent.VerifyOnStop
+		if files, _ := os.ReadDir(string(dir)); mode != VerifyAuto || len(files) != 1 || get(t, dir.SettingsFile()) != text {
 			t.Errorf("%q: verify_on_stop %s, files %v", version, mode, files)
 		}
 	}
@@ -61,31 +63,31 @@ func TestACurrentFileIsNeverRewritten(t *testing.T) {
 
 func TestCommandsThatStartTogetherMigrateOnce(t *testing.T) {
 	const before = "_config_version: 30\n"
-	home := homeWith(t, before)
+	dir := homeWith(t, before)
 	var commands sync.WaitGroup
 	for range 30 {
 		commands.Go(func() {
-			if settings, _, err := home.Load(); err != nil || settings.Version != Version {
+			if settings, _, err := Load(dir); err != nil || settings.Version != Version {
 				t.Errorf("version %d, error %v", settings.Version, err)
 			}
 		})
 	}
 	commands.Wait()
-	after := get(t, home.SettingsFile())
-	if files, _ := os.ReadDir(string(home)); len(files) != 2 || strings.Count(after, "verify_on_stop") != 1 || get(t, home.Path("config.yaml.v30.bak")) != before {
+	after := get(t, dir.SettingsFile())
+	if files, _ := os.ReadDir(string(dir)); len(files) != 2 || strings.Count(after, "verify_on_stop") != 1 || get(t, dir.Path("config.yaml.v30.bak")) != before {
 		t.Fatalf("files %v, settings:\n%s", files, after)
 	}
-	put(t, home.SettingsFile(), strings.Replace(after, "false", "auto", 1))
-	if got := loadCleanly(t, home).Agent.VerifyOnStop; got != VerifyAuto {
+	put(t, dir.SettingsFile(), strings.Replace(after, "false", "auto", 1))
+	if got := loadCleanly(t, dir).Agent.VerifyOnStop; got != VerifyAuto {
 		t.Errorf("an auto set afterwards reads as %s", got)
 	}
 }
 
 func TestAFileThatCannotBeEditedIsMigratedInMemory(t *testing.T) {
 	const text = "_config_version: 30\nmodel: {name: &a auto}\nagent: {<<: {verify_on_stop: &b auto}, verify_commands: [*b]}\n"
-	home := homeWith(t, text)
-	settings, warnings, err := home.Load()
-	if err != nil || settings.Agent.VerifyOnStop != VerifyOff || len(warnings) != 1 || get(t, home.SettingsFile()) != text {
+	dir := homeWith(t, text)
+	settings, warnings, err := Load(dir)
+	if err != nil || settings.Agent.VerifyOnStop != VerifyOff || len(warnings) != 1 || get(t, dir.SettingsFile()) != text {
 		t.Errorf("verify_on_stop %s, warnings %q, error %v", settings.Agent.VerifyOnStop, warnings, err)
 	}
 }
@@ -94,14 +96,14 @@ func TestMigrationKeepsALinkAndTheMode(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("links need a privilege, and there are no modes")
 	}
-	dotfiles, home := homeWith(t, "_config_version: 30\n"), Home(t.TempDir())
-	if err := os.Symlink(dotfiles.SettingsFile(), home.SettingsFile()); err != nil {
+	dotfiles, dir := homeWith(t, "_config_version: 30\n"), home.Dir(t.TempDir())
+	if err := os.Symlink(dotfiles.SettingsFile(), dir.SettingsFile()); err != nil {
 		t.Fatal(err)
 	}
 	if err := os.Chmod(dotfiles.SettingsFile(), 0o640); err != nil {
 		t.Fatal(err)
 	}
-	loadCleanly(t, home)
+	loadCleanly(t, dir)
 	info, err := os.Stat(dotfiles.SettingsFile())
 	if err != nil || info.Mode().Perm() != 0o640 || !strings.Contains(get(t, dotfiles.SettingsFile()), "31") {
 		t.Errorf("the link's target: %v, %v", info, err)

@@ -1,8 +1,11 @@
+// Package config reads, checks and migrates the settings file, config.yaml.
 package config
 
 import (
 	"net/netip"
 	"time"
+
+	"github.com/askhook/askhook/cmd/internal/home"
 )
 
 // Version is the _config_version that this release writes.
@@ -106,7 +109,7 @@ type Plugins struct {
 
 // A Plugin is one entry of plugins.entries.
 type Plugin struct {
-	// MCPAllowlist is for display. A call is checked with [Home.MCPAllowlist].
+	// MCPAllowlist is for display. A call is checked with [MCPAllowlist].
 	MCPAllowlist allowlist `yaml:"mcp_allowlist"`
 	Hooks        Hooks     `yaml:"hooks" validate:"dive,dive"`
 }
@@ -117,7 +120,7 @@ type allowlist []string
 func Defaults() Settings {
 	return Settings{
 		Version:   Version,
-		Listen:    "127.0.0.1:7463",
+		Listen:    home.DefaultListen,
 		Retention: 30 * day,
 		Companion: Companion{RemindAfter: 5 * time.Minute, NotifyTurnEndAfter: 30 * time.Second},
 		Model:     Model{APIKeyEnv: "OPENAI_API_KEY"},

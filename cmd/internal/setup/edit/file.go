@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
 )
 
 // A File is a settings file as it was read, which may be not at all.
@@ -122,5 +122,5 @@ func writeAtomically(path string, content []byte, mode fs.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return config.ReplaceFile(path, content, mode)
+	return home.ReplaceFile(path, content, mode)
 }

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/askhook/askhook/cmd/internal/config"
+	askhome "github.com/askhook/askhook/cmd/internal/home"
 	"github.com/askhook/askhook/cmd/internal/test/rig"
 	"github.com/askhook/askhook/openapi"
 	"github.com/askhook/askhook/webhook"
@@ -85,7 +85,7 @@ func TestClone(t *testing.T) {
 		run(t, clone, home.Env, "make", "build") // It may outlast the rig's patience.
 		running := rig.Start(t, home.Program("make", "-C", clone, "run"))
 		rig.Eventually(t, "the inbox link", func() bool { return strings.Contains(running.Stderr(), "/sign-in/") || running.Exited() })
-		service := rig.Must(config.Home(home.Dir).Service())(t)
+		service := rig.Must(askhome.Dir(home.Dir).Service())(t)
 		defer func() {
 			rig.Check(t, syscall.Kill(service.PID, syscall.SIGTERM))
 			running.Wait().OK()

@@ -1,4 +1,4 @@
-package config
+package home
 
 import (
 	"bytes"
@@ -14,34 +14,39 @@ import (
 	"github.com/askhook/askhook/openapi"
 )
 
+// A CertFile returns the path of the certificate that a home's own service
+// presents. It is called only when that service uses TLS.
+type CertFile func(Dir) (string, error)
+
 // Client returns a client that acts in the role, at the address if one is
-// given, and otherwise where [Home.Access] says. It makes no request.
+// given, and otherwise where [Dir.Access] says. It makes no request.
 //
 // This home's own service is looked up again for each request, so the client
 // outlives a restart on another port. While that service is stopped, Client
 // still succeeds and each call fails with [ErrNoService].
-func (h Home) Client(role openapi.Role, address string) (*openapi.ClientWithResponses, error) {
-	access, err := h.Access(role, address)
+func (d Dir) Client(role openapi.Role, address string, certFile CertFile) (*openapi.ClientWithResponses, error) {
+	access, err := d.Access(role, address)
 	if err != nil && !errors.Is(err, ErrNoService) {
 		return nil, err
 	}
 	if err == nil && !access.Local {
 		return openapi.Connect(access.URL, access.Token)
 	}
-	local := &localService{home: h, role: role}
+	local := &localService{dir: d, role: role, certFile: certFile}
 	local.transport = sync.OnceValue(local.newTransport)
 	return openapi.Connect("http://askhook", "", openapi.WithHTTPClient(local))
 }
 
 // localService sends each request to wherever service.json points now.
 type localService struct {
-	home      Home
+	dir       Dir
+	certFile  CertFile
 	role      openapi.Role
 	transport func() *http.Transport
 }
 
 func (s *localService) Do(req *http.Request) (*http.Response, error) {
-	service, err := s.home.Service()
+	service, err := s.dir.Service()
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +56,7 @@ func (s *localService) Do(req *http.Request) (*http.Response, error) {
 	}
 	token := Getenv("TOKEN")
 	if token == "" {
-		if token, err = s.home.token(s.role); err != nil {
+		if token, err = s.dir.token(s.role); err != nil {
 			return nil, err
 		}
 	}
@@ -70,11 +75,11 @@ func (s *localService) newTransport() *http.Transport {
 }
 
 func (s *localService) presentsOurCertificate(connection tls.ConnectionState) error {
-	settings, _, err := s.home.Load()
+	file, err := s.certFile(s.dir)
 	if err != nil {
 		return err
 	}
-	rest, err := os.ReadFile(settings.TLS.Cert)
+	rest, err := os.ReadFile(file)
 	if err != nil {
 		return fmt.Errorf("read tls.cert: %w", err)
 	}
@@ -83,5 +88,5 @@ func (s *localService) presentsOurCertificate(connection tls.ConnectionState) er
 			return nil
 		}
 	}
-	return fmt.Errorf("the service's certificate is not the one in %s. Restart the service", settings.TLS.Cert)
+	return fmt.Errorf("the service's certificate is not the one in %s. Restart the service", file)
 }

@@ -1,4 +1,4 @@
-package config
+package home
 
 import (
 	"cmp"
@@ -13,6 +13,9 @@ import (
 
 	"github.com/askhook/askhook/openapi"
 )
+
+// DefaultListen is where the service listens unless the settings say otherwise.
+const DefaultListen = "127.0.0.1:7463"
 
 // ErrNoService means that no service is running from this home.
 var ErrNoService error = noService{}
@@ -33,9 +36,9 @@ type Service struct {
 }
 
 // Service returns the service that runs from this home, or [ErrNoService].
-func (h Home) Service() (Service, error) {
+func (d Dir) Service() (Service, error) {
 	var service Service
-	text, err := os.ReadFile(h.Path("service.json"))
+	text, err := os.ReadFile(d.Path("service.json"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Service{}, err
 	}
@@ -56,7 +59,7 @@ type Access struct {
 // is the first of: the one given, ASKHOOK_URL, a login that has such a token,
 // and this home's own service, which is [ErrNoService] while it is stopped.
 // ASKHOOK_TOKEN outranks every saved token.
-func (h Home) Access(role openapi.Role, address string) (Access, error) {
+func (d Dir) Access(role openapi.Role, address string) (Access, error) {
 	address = strings.TrimRight(cmp.Or(address, Getenv("URL")), "/")
 	if address != "" {
 		if _, err := openapi.Connect(address, ""); err != nil {
@@ -64,7 +67,7 @@ func (h Home) Access(role openapi.Role, address string) (Access, error) {
 		}
 	}
 	token := Getenv("TOKEN")
-	login, err := h.Login()
+	login, err := d.Login()
 	if err != nil && (address == "" || token == "") {
 		return Access{}, err
 	}
@@ -72,7 +75,7 @@ func (h Home) Access(role openapi.Role, address string) (Access, error) {
 		return Access{URL: login.URL, Token: cmp.Or(token, login.token(role))}, nil
 	}
 
-	service, err := h.Service()
+	service, err := d.Service()
 	switch {
 	case address != "":
 	case err == nil:
@@ -82,7 +85,7 @@ func (h Home) Access(role openapi.Role, address string) (Access, error) {
 	case login.URL != "":
 		return Access{}, fmt.Errorf("the login to %s has no %s token. Run `askhook login %[1]s` with one, or set ASKHOOK_TOKEN", login.URL, role)
 	case token != "":
-		address = "http://" + Defaults().Listen
+		address = "http://" + DefaultListen
 	default:
 		return Access{}, err
 	}
@@ -93,7 +96,7 @@ func (h Home) Access(role openapi.Role, address string) (Access, error) {
 	if !access.Local && !IsLoopback(address) { // This home's tokens stay on this machine.
 		return Access{}, fmt.Errorf("there is no %s token for %s. Set ASKHOOK_TOKEN, or run `askhook login %[2]s`", role, address)
 	}
-	access.Token, err = h.token(role)
+	access.Token, err = d.token(role)
 	return access, err
 }
 
@@ -101,12 +104,12 @@ func (h Home) Access(role openapi.Role, address string) (Access, error) {
 func Getenv(name string) string { return strings.TrimSpace(os.Getenv("ASKHOOK_" + name)) }
 
 // token reads this home's token file for the role.
-func (h Home) token(role openapi.Role) (string, error) {
-	file := h.Path("token")
+func (d Dir) token(role openapi.Role) (string, error) {
+	file := d.Path("token")
 	if role == openapi.RoleAgent {
-		file = h.Path("agent-token")
+		file = d.Path("agent-token")
 	}
-	_, text, err := readFile(file)
+	_, text, err := ReadFile(file)
 	if err != nil {
 		return "", fmt.Errorf("read the token: %w. Set ASKHOOK_TOKEN, or restart the service to make the file", err)
 	}

@@ -1,6 +1,7 @@
-// Package config finds askhook's folder, reads its settings, and connects to
-// the service that they name. Both programs link it, so it stays light.
-package config
+// Package home finds askhook's folder, reads and writes the small files in it,
+// and connects to the service that they name. Every hook call links it, so it
+// imports nothing that is slow to start.
+package home
 
 import (
 	"fmt"
@@ -9,12 +10,12 @@ import (
 	"strings"
 )
 
-// A Home is the absolute path of the folder that holds all of askhook's files.
+// A Dir is the absolute path of the folder that holds all of askhook's files.
 // It may not exist yet.
-type Home string
+type Dir string
 
-// FindHome returns ASKHOOK_HOME, or else ~/.askhook. It touches no file.
-func FindHome() (Home, error) {
+// Find returns ASKHOOK_HOME, or else ~/.askhook. It touches no file.
+func Find() (Dir, error) {
 	dir := os.Getenv("ASKHOOK_HOME")
 	if dir == "" {
 		user, err := os.UserHomeDir()
@@ -27,32 +28,32 @@ func FindHome() (Home, error) {
 	if err != nil {
 		return "", fmt.Errorf("find askhook's folder: %w. Set ASKHOOK_HOME to an absolute path", err)
 	}
-	return Home(dir), nil
+	return Dir(dir), nil
 }
 
 // Path returns the path of a file in the home, such as Path("logs", "hook.log").
-func (h Home) Path(names ...string) string {
-	return filepath.Join(append([]string{string(h)}, names...)...)
+func (d Dir) Path(names ...string) string {
+	return filepath.Join(append([]string{string(d)}, names...)...)
 }
 
 // SettingsFile returns the path of config.yaml.
-func (h Home) SettingsFile() string { return h.Path("config.yaml") }
+func (d Dir) SettingsFile() string { return d.Path("config.yaml") }
 
 // Make creates the home, for its owner alone, if it is missing.
-func (h Home) Make() error {
-	if err := os.MkdirAll(string(h), 0o700); err != nil {
+func (d Dir) Make() error {
+	if err := os.MkdirAll(string(d), 0o700); err != nil {
 		return fmt.Errorf("%w. Set ASKHOOK_HOME to a folder that you can write to", err)
 	}
 	return nil
 }
 
-// resolve makes a path from the settings absolute. A relative one starts at
+// Resolve makes a path from the settings absolute. A relative one starts at
 // the home, so that it means the same in every working directory.
-func (h Home) resolve(path string) string {
+func (d Dir) Resolve(path string) string {
 	if path = expandTilde(path); path == "" || filepath.IsAbs(path) {
 		return path
 	}
-	return h.Path(path)
+	return d.Path(path)
 }
 
 func expandTilde(path string) string {

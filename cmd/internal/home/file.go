@@ -1,4 +1,4 @@
-package config
+package home
 
 import (
 	"bytes"
@@ -7,9 +7,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"unicode/utf8"
 
+	"github.com/moby/sys/atomicwriter"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -32,8 +32,8 @@ func ReadText(r io.Reader) ([]byte, error) {
 	return text, nil
 }
 
-// readFile returns a file's bytes, and the text that [ReadText] makes of them.
-func readFile(path string) (raw []byte, text string, err error) {
+// ReadFile returns a file's bytes, and the text that [ReadText] makes of them.
+func ReadFile(path string) (raw []byte, text string, err error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, "", err
@@ -47,17 +47,17 @@ func readFile(path string) (raw []byte, text string, err error) {
 	return copied.Bytes(), string(decoded), err
 }
 
-// ReplaceFile writes a file so that a reader sees all of the old content or
-// all of the new.
+// ReplaceFile writes a file with exactly this mode, so that a reader sees all of
+// the old content or all of the new. A symbolic link at the path is itself
+// replaced: to write through one, resolve the path first.
 func ReplaceFile(path string, content []byte, mode os.FileMode) error {
-	draft, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-*")
-	if err != nil {
+	if _, err := os.Readlink(path); err == nil { // atomicwriter refuses a link.
+		if err := os.Remove(path); err != nil {
+			return err
+		}
+	}
+	if err := atomicwriter.WriteFile(path, content, mode); err != nil {
 		return fmt.Errorf("write in its folder: %w", err)
 	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(content)
-	if err := errors.Join(err, draft.Chmod(mode), draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
+	return nil
 }

@@ -1,4 +1,4 @@
-package config
+package home
 
 import (
 	"encoding/json"
@@ -17,12 +17,12 @@ type Login struct {
 }
 
 // LoginFile returns the path of the saved login.
-func (h Home) LoginFile() string { return h.Path("login.json") }
+func (d Dir) LoginFile() string { return d.Path("login.json") }
 
 // Login returns the saved login. With none, its URL is empty.
-func (h Home) Login() (Login, error) {
+func (d Dir) Login() (Login, error) {
 	var login Login
-	_, text, err := readFile(h.LoginFile())
+	_, text, err := ReadFile(d.LoginFile())
 	if errors.Is(err, fs.ErrNotExist) {
 		return login, nil
 	}
@@ -30,26 +30,26 @@ func (h Home) Login() (Login, error) {
 		err = json.Unmarshal([]byte(text), &login)
 	}
 	if err != nil {
-		return Login{}, fmt.Errorf("read %s: %w. Run `askhook login` again, or `askhook login --remove`", h.LoginFile(), err)
+		return Login{}, fmt.Errorf("read %s: %w. Run `askhook login` again, or `askhook login --remove`", d.LoginFile(), err)
 	}
 	return login, nil
 }
 
 // SaveLogin replaces the saved login.
-func (h Home) SaveLogin(login Login) error {
+func (d Dir) SaveLogin(login Login) error {
 	text, err := json.MarshalIndent(login, "", "  ")
 	if err != nil {
 		return err
 	}
-	if err := h.Make(); err != nil {
+	if err := d.Make(); err != nil {
 		return err
 	}
-	return ReplaceFile(h.LoginFile(), append(text, '\n'), 0o600)
+	return ReplaceFile(d.LoginFile(), append(text, '\n'), 0o600)
 }
 
 // RemoveLogin forgets the saved login, if there is one.
-func (h Home) RemoveLogin() error {
-	if err := os.Remove(h.LoginFile()); !errors.Is(err, fs.ErrNotExist) {
+func (d Dir) RemoveLogin() error {
+	if err := os.Remove(d.LoginFile()); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

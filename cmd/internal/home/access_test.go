@@ -1,4 +1,4 @@
-package config
+package home
 
 import (
 	"encoding/pem"
@@ -6,11 +6,25 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/askhook/askhook/openapi"
 )
+
+func scratchHome(t *testing.T) Dir {
+	t.Setenv("ASKHOOK_URL", "")
+	t.Setenv("ASKHOOK_TOKEN", "")
+	return Dir(t.TempDir())
+}
+
+func put(t *testing.T, path, content string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
 
 func TestAccessPicksTheServiceAndItsToken(t *testing.T) {
 	const own, hub = "http://127.0.0.1:1", "https://hub.example"
@@ -37,7 +51,7 @@ func TestAccessPicksTheServiceAndItsToken(t *testing.T) {
 		"nothing has the role":     {role: openapi.RoleResponder, login: agentLogin, stopped: true, fails: "no responder token"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			home := homeWith(t, "")
+			home := scratchHome(t)
 			t.Setenv("ASKHOOK_URL", c.url)
 			t.Setenv("ASKHOOK_TOKEN", c.token)
 			put(t, home.Path("token"), "\uFEFFown-admin\r\n")
@@ -57,8 +71,8 @@ func TestAccessPicksTheServiceAndItsToken(t *testing.T) {
 }
 
 func TestTheClientFollowsItsOwnService(t *testing.T) {
-	home := homeWith(t, "tls: {cert: cert.pem, key: key.pem}\n")
-	client, err := home.Client(openapi.RoleAgent, "")
+	home := scratchHome(t)
+	client, err := home.Client(openapi.RoleAgent, "", func(d Dir) (string, error) { return d.Path("cert.pem"), nil })
 	if err != nil {
 		t.Fatal(err)
 	}
