@@ -34,6 +34,11 @@ func serveAsset(c echo.Context) error {
 			return fmt.Errorf("unpack %s: %w", name, err)
 		}
 	}
+	return serveContent(c, name, content)
+}
+
+func serveContent(c echo.Context, name string, content []byte) error {
+	header := c.Response().Header()
 	// A worker takes its policy from its own script's reply.
 	protect(header, strictPolicy)
 	header.Set("Content-Type", contentType(name))

@@ -11,6 +11,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/openapi/catalog"
+	"github.com/askhook/askhook/openapi/display"
 )
 
 //go:embed templates
@@ -25,6 +27,14 @@ const (
 	referencePolicy = ownOriginOnly + "img-src 'self' data:"
 )
 
+// functions are those that the templates can call.
+var functions = template.FuncMap{
+	"visible":      display.Visible,
+	"agents":       catalog.Agents,
+	"agentTitle":   catalog.Title,
+	"commonEvents": commonEvents,
+}
+
 // A page is templates/NAME.html inside a layout, run by assets/js/pages/NAME.js.
 type page struct {
 	Name, Title string
@@ -38,7 +48,7 @@ func appPage(name, title string) page { return newPage("app", name, title, stric
 // newPage leaves parsing to the first request, so that the service starts sooner.
 func newPage(layout, name, title, policy string) page {
 	return page{Name: name, Title: title, policy: policy, template: sync.OnceValues(func() (*template.Template, error) {
-		parsed, err := template.New("").Funcs(template.FuncMap{"visible": openapi.Visible}).
+		parsed, err := template.New("").Funcs(functions).
 			ParseFS(templates, "templates/layouts.html", "templates/icons.html", "templates/"+name+".html")
 		if err != nil {
 			return nil, fmt.Errorf("parse the %s page: %w", name, err)
@@ -50,15 +60,15 @@ func newPage(layout, name, title, policy string) page {
 // A view is what a template sees.
 type view struct {
 	page
-	// Stranger is true for a browser with no cookie, which need not ask the API who it is.
-	Stranger bool
+	// SignedOut is true for a browser with no cookie, which need not ask the API who it is.
+	SignedOut bool
 	// The answer page has one of these.
 	Questions []openapi.Question
 	Notice    *notice
 }
 
 func (p page) serve(c echo.Context) error {
-	return view{page: p, Stranger: len(c.Cookies()) == 0}.render(c, http.StatusOK)
+	return view{page: p, SignedOut: len(c.Cookies()) == 0}.render(c, http.StatusOK)
 }
 
 func (v view) render(c echo.Context, status int) error {

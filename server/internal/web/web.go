@@ -35,6 +35,7 @@ func Register(e *echo.Echo, site Site) {
 		"/sign-in":        newPage("plain", "sign-in", "Sign in", strictPolicy).serve,
 		"/docs":           newPage("reference", "docs", "API reference", referencePolicy).serve,
 		"/answer/:link":   site.answerPage(),
+		"/catalog.js":     serveCatalog,
 		"/assets/*":       serveAsset,
 		"/favicon.ico":    func(c echo.Context) error { return c.Redirect(http.StatusFound, "/assets/icon.svg") },
 	}

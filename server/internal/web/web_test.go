@@ -17,6 +17,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/openapi/catalog"
 	"github.com/askhook/askhook/server/internal/web"
 )
 
@@ -116,6 +117,18 @@ func TestEverythingThatAnAssetImportsIsServed(t *testing.T) {
 	})
 	if err != nil || found == 0 {
 		t.Fatalf("found %d imports: %v", found, err)
+	}
+}
+
+func TestThePagesNameEveryAgentOfTheCatalogue(t *testing.T) {
+	for _, agent := range catalog.Agents() {
+		question := pending("Which database?")
+		question.Agent = agent.Name
+		for _, target := range []string{"/catalog.js", "/", "/answer/live"} {
+			if !strings.Contains(get(newSite(question), target).Body.String(), agent.Title) {
+				t.Errorf("%s lacks %q", target, agent.Title)
+			}
+		}
 	}
 }
 

@@ -56,7 +56,7 @@ async function attempt(read) {
 }
 
 /** Like attempt, but tries until it works. */
-export async function persist(read) {
+export async function retryUntilRead(read) {
   while (!await attempt(read)) await sleep(retryMs);
 }
 
@@ -95,12 +95,12 @@ export function watchQuestions(me, onWaiting = () => {}) {
 
 /** Resolves with the signed-in token, waiting for the service if it must. */
 export async function signedIn() {
-  if ('stranger' in document.body.dataset) {
+  if ('signedOut' in document.body.dataset) {
     signIn();
     await new Promise(() => {}); // The browser is leaving this page.
   }
   let me;
-  await persist(async () => { me = await get('/v1/whoami'); });
+  await retryUntilRead(async () => { me = await get('/v1/whoami'); });
   wasSignedIn = true;
   signIns.postMessage(null);
   fill($('#who'), h('b', {}, me.name), me.name !== me.role && ` (${me.role})`);

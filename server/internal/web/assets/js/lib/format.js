@@ -1,5 +1,6 @@
 // Times, sizes and names as people read them.
 
+import { agentTitles } from '../../../catalog.js';
 import { $$, h } from './dom.js';
 
 const units = [['day', 86400], ['hour', 3600], ['minute', 60], ['second', 1]];
@@ -27,13 +28,11 @@ export function duration(ms) {
 
 export const plural = (count, one, many = `${one}s`) => `${count.toLocaleString('en')} ${count === 1 ? one : many}`;
 
-const agents = new Map([['claude', 'Claude Code'], ['codex', 'Codex'], ['gemini', 'Gemini CLI'], ['hermes', 'Hermes']]);
-
-/** An agent's name as the tray gives it. */
-export const agentName = (agent) => agents.get(agent) ?? agent;
+/** What a person calls an agent. One that is not in the catalogue goes by its name. */
+export const agentTitle = (agent) => (Object.hasOwn(agentTitles, agent) ? agentTitles[agent] : agent);
 
 /** An agent and its project, as in "Claude Code · shop". */
-export const source = ({ agent, cwd }) => [agentName(agent), projectName(cwd)].filter(Boolean).join(' · ');
+export const source = ({ agent, cwd }) => [agentTitle(agent), projectName(cwd)].filter(Boolean).join(' · ');
 
 /** A project is the last part of the agent's directory, on any system. */
 export const projectName = (cwd = '') => cwd.split(/[/\\]/).findLast(Boolean) ?? cwd;

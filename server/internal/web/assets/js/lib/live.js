@@ -3,18 +3,18 @@
 
 import { follow } from './stream.js';
 
-/** Calls cue(connected) whenever the questions may have changed. Tabs of one token share a stream. */
-export function subscribe(tokenID, cue) {
+/** Calls notify(connected) whenever the questions may have changed. Tabs of one token share a stream. */
+export function subscribe(tokenID, notify) {
   if (!window.SharedWorker) {
-    followWhileVisible(cue);
+    followWhileVisible(notify);
     return;
   }
   const name = `stream-${tokenID}`;
   const worker = new SharedWorker(workerURL(), { type: 'module', name });
-  const relay = ({ data: connected }) => cue(connected);
+  const relay = ({ data: connected }) => notify(connected);
   worker.port.onmessage = relay;
   new BroadcastChannel(name).onmessage = relay;
-  worker.onerror = () => followWhileVisible(cue);
+  worker.onerror = () => followWhileVisible(notify);
 }
 
 // The page's policy takes a script's address only from this Trusted Types policy.
@@ -24,11 +24,11 @@ function workerURL() {
 }
 
 // Some phones have no shared workers. They show one tab at a time.
-function followWhileVisible(cue) {
+function followWhileVisible(notify) {
   let stop;
   const adjust = () => {
     stop?.();
-    stop = document.hidden ? undefined : follow(cue);
+    stop = document.hidden ? undefined : follow(notify);
   };
   document.addEventListener('visibilitychange', adjust);
   adjust();

@@ -1,29 +1,30 @@
-// Following /v1/stream. An event is only a cue to fetch again, so a gap loses nothing.
+// Following /v1/stream. An event is only a signal to fetch again, so a gap loses nothing.
 
-const types = 'on_clarify,on_clarify_resolved,on_approval,on_approval_resolved';
+import { questionEvents } from '../../../catalog.js';
+
 const reconnectMs = 1500;
 const gatherMs = 20;
 
 /**
- * Calls cue(connected) after each burst of question events, and whenever the connection opens
+ * Calls notify(connected) after each burst of question events, and whenever the connection opens
  * or fails. It reconnects until the function that it returns is called.
  */
-export function follow(cue) {
+export function follow(notify) {
   let source, reconnecting, gathering;
 
   function connect() {
-    source = new EventSource(`/v1/stream?types=${types}`);
-    source.onopen = () => cue(true);
+    source = new EventSource(`/v1/stream?types=${questionEvents.join(',')}`);
+    source.onopen = () => notify(true);
     source.onmessage = () => {
       gathering ??= setTimeout(() => {
         gathering = undefined;
-        cue(source.readyState === EventSource.OPEN);
+        notify(source.readyState === EventSource.OPEN);
       }, gatherMs);
     };
     // Left to itself, a browser gives up for good after one 503 from a restarting service.
     source.onerror = () => {
       source.close();
-      cue(false);
+      notify(false);
       reconnecting = setTimeout(connect, reconnectMs);
     };
   }

@@ -3,10 +3,10 @@
 import { get } from '../lib/api.js';
 import { $, fill, whenChanged } from '../lib/dom.js';
 import { coalesce, whileVisible } from '../lib/refresh.js';
-import { linkDesk } from '../question/desk.js';
+import { linkClient } from '../question/client.js';
 import { questionForm } from '../question/form.js';
 import { listenForKeys } from '../question/keys.js';
-import { steadily } from '../question/steady.js';
+import { guardLayoutShift } from '../question/layout-shift.js';
 
 const link = location.pathname;
 const showTrouble = whenChanged((message) => fill($('#trouble'), message));
@@ -17,8 +17,8 @@ const refresh = coalesce(async () => {
   if (over) return;
   try {
     const { items } = await get(`${link}/questions`);
-    form ??= questionForm(items[0], linkDesk(link, refresh));
-    steadily(() => form.update(items));
+    form ??= questionForm(items[0], linkClient(link, refresh));
+    guardLayoutShift(() => form.update(items));
     $('#preview')?.replaceWith(form.element);
     over = items.every(({ status }) => status !== 'pending');
     showTrouble('');

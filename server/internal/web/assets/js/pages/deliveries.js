@@ -4,7 +4,7 @@ import { attemptResult } from '../endpoint/attempt.js';
 import { deliveryStatus, inspect } from '../endpoint/inspector.js';
 import { endpointName } from '../endpoint/name.js';
 import { list } from '../lib/api.js';
-import { adminPage, persist, reporting } from '../lib/app.js';
+import { adminPage, retryUntilRead, reporting } from '../lib/app.js';
 import { $, fill, h, whenChanged } from '../lib/dom.js';
 import { plural, time } from '../lib/format.js';
 import { listing } from '../lib/listing.js';
@@ -45,10 +45,10 @@ function row({ id, endpoint_id: endpointID }) {
 adminPage(async () => {
   // The filter's menu must hold the endpoint that the address names.
   const named = new URLSearchParams(location.search).get('endpoint_id');
-  await persist(() => learnEndpoints(named ? [named] : []));
+  await retryUntilRead(() => learnEndpoints(named ? [named] : []));
   const prepare = (deliveries) => {
-    const strangers = deliveries.map(({ endpoint_id: id }) => id).filter((id) => !endpoints.has(id));
-    return strangers.length && learnEndpoints(strangers);
+    const unknown = deliveries.map(({ endpoint_id: id }) => id).filter((id) => !endpoints.has(id));
+    return unknown.length && learnEndpoints(unknown);
   };
   whileVisible(listing('/v1/deliveries', row, { prepare }), 2);
 });

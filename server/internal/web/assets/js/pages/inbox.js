@@ -3,25 +3,25 @@
 import { find } from '../lib/api.js';
 import { announce, signedIn, toast, watchQuestions } from '../lib/app.js';
 import { $, $$, fill, h, keyedList } from '../lib/dom.js';
-import { agentName, plural, projectName, shorten } from '../lib/format.js';
-import { signedInDesk } from '../question/desk.js';
+import { agentTitle, plural, projectName, shorten } from '../lib/format.js';
+import { cookieClient } from '../question/client.js';
 import { drafts } from '../question/drafts.js';
 import { questionForm } from '../question/form.js';
 import { listenForKeys, shortcuts } from '../question/keys.js';
 import { said } from '../question/outcome.js';
-import { steadily } from '../question/steady.js';
+import { guardLayoutShift } from '../question/layout-shift.js';
 
 const showProjects = keyedList($('#projects'), projectView);
 let seen;
 
-const desk = signedInDesk((question) => {
+const client = cookieClient((question) => {
   if (question) toast(question.answer ? `Sent: ${shorten(said(question.answer).join(', '), 60)}` : 'Dismissed');
   refresh();
 });
 
 const refresh = watchQuestions(await signedIn(), async ({ items, more }) => {
   const questions = await withUnsent(items);
-  steadily(() => redraw(questions));
+  guardLayoutShift(() => redraw(questions));
   fill($('#summary'), items.length ? `${more ? 'Over ' : ''}${plural(items.length, 'question waits', 'questions wait')} for you.` : 'No agent waits for you.');
   $('#empty').hidden = questions.length > 0;
   $('#overflow').hidden = !more;
@@ -66,7 +66,7 @@ function projectView({ questions: [{ cwd, host }] }) {
 function sessionView({ questions: [{ session_id: session, model }] }) {
   const forms = h('div');
   const show = keyedList(forms, ({ questions: [first] }) => {
-    const form = questionForm(first, desk);
+    const form = questionForm(first, client);
     return { element: form.element, update: ({ questions }) => form.update(questions) };
   });
   return {
@@ -91,5 +91,5 @@ function announceNew(pending) {
   const arrived = seen ? pending.filter(({ id }) => !seen.has(id)) : [];
   seen = new Set(pending.map(({ id }) => id));
   if (arrived.length > 1) announce(`${arrived.length} new questions`);
-  else if (arrived.length) announce(`${agentName(arrived[0].agent) || 'An agent'} asks: ${shorten(arrived[0].question, 200)}`);
+  else if (arrived.length) announce(`${agentTitle(arrived[0].agent) || 'An agent'} asks: ${shorten(arrived[0].question, 200)}`);
 }

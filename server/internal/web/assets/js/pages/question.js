@@ -4,10 +4,10 @@ import { find, list } from '../lib/api.js';
 import { signedIn, watchQuestions } from '../lib/app.js';
 import { $, facts, fill, h, whenChanged } from '../lib/dom.js';
 import { exactTime } from '../lib/format.js';
-import { signedInDesk } from '../question/desk.js';
+import { cookieClient } from '../question/client.js';
 import { questionForm } from '../question/form.js';
 import { listenForKeys } from '../question/keys.js';
-import { steadily } from '../question/steady.js';
+import { guardLayoutShift } from '../question/layout-shift.js';
 
 const id = location.pathname.split('/').at(-1);
 const code = (text) => text && h('code', {}, text);
@@ -38,8 +38,8 @@ const refresh = watchQuestions(await signedIn(), async () => {
   if (!question) return;
   const questions = await withGroup(question);
   const opening = !form;
-  form ??= questionForm(question, signedInDesk(() => refresh()));
-  steadily(() => form.update(questions));
+  form ??= questionForm(question, cookieClient(() => refresh()));
+  guardLayoutShift(() => form.update(questions));
   showFacts(question);
   if (!opening) return;
   fill($('#question'), form.element);

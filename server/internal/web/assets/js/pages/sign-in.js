@@ -18,7 +18,7 @@ function destination() {
 const goOnIfSignedIn = () => get('/v1/whoami').then(() => location.replace(destination()), () => {});
 
 // A link that is opened a second time finds the browser signed in by the first.
-if (parameters.has('expired') && !('stranger' in document.body.dataset)) goOnIfSignedIn();
+if (parameters.has('expired') && !('signedOut' in document.body.dataset)) goOnIfSignedIn();
 // `askhook open` signs in from a new tab, but this one holds the drafts.
 signIns.onmessage = goOnIfSignedIn;
 

@@ -1,25 +1,25 @@
 // The form for one question, or for a group that was asked together.
 
 import { $, button, fill, h, keyedList } from '../lib/dom.js';
-import { agentName, projectName, time } from '../lib/format.js';
+import { agentTitle, projectName, time } from '../lib/format.js';
 import { onSubmit } from '../lib/form.js';
 import { questionField } from './field.js';
 
-/** Returns { element, update(questions) }. desk.js says what a desk is. */
-export function questionForm(first, desk) {
+/** Returns { element, update(questions) }. client.js says what a client is. */
+export function questionForm(first, client) {
   let fields = [];
   const views = new Map();
   const note = h('p.group-note');
   const body = h('div');
   const send = h('button.primary', {}, 'Send');
-  const dismiss = desk.dismiss && button('Dismiss', () => submit(dismissAll), 'quiet.dismiss');
+  const dismiss = client.dismiss && button('Dismiss', () => submit(dismissAll), 'quiet.dismiss');
   const footer = h('div.actions', {}, send, dismiss);
   const element = h('form.card', { tabindex: -1 }, asker(first), note, body, h('p.problem', { role: 'alert' }), footer);
 
   const showFields = keyedList(body, (question) => {
     const field = questionField(question, {
       decide: (choice) => submit(() => answer(field, [choice])),
-      discarded: () => desk.changed(),
+      discarded: () => client.changed(),
     });
     views.set(question.id, field);
     return field;
@@ -28,7 +28,7 @@ export function questionForm(first, desk) {
   // Every button goes through the form's submit, which runs one step at a time and shows its failure.
   let step = sendAll;
   onSubmit(element, () => step().catch((problem) => {
-    if (problem.status === 409) desk.changed();
+    if (problem.status === 409) client.changed();
     throw problem;
   }));
 
@@ -47,14 +47,14 @@ export function questionForm(first, desk) {
 
   async function answer(field, choices) {
     const { text } = field.answer();
-    const question = await desk.answer(field.id, { choices, text });
+    const question = await client.answer(field.id, { choices, text });
     // What was typed while the answer was on its way is still unsent.
     if (field.answer().text === text) field.clear();
     settled(field, question);
   }
 
   async function dismissAll() {
-    for (const field of fields.filter((each) => each.pending())) settled(field, await desk.dismiss(field.id));
+    for (const field of fields.filter((each) => each.pending())) settled(field, await client.dismiss(field.id));
   }
 
   function settled(field, question) {
@@ -62,7 +62,7 @@ export function questionForm(first, desk) {
     draw();
     // The button that had the focus may be gone.
     ($('.question:not(.settled)', body) ?? element).focus({ preventScroll: true });
-    desk.changed(question);
+    client.changed(question);
   }
 
   function draw() {
@@ -88,7 +88,7 @@ export function questionForm(first, desk) {
 function asker({ agent, cwd, host, kind, created_at: asked }) {
   return h('p.asker', {},
     h('span', {},
-      h('b', {}, agentName(agent) || 'An agent'),
+      h('b', {}, agentTitle(agent) || 'An agent'),
       kind === 'approval' ? ' asks permission' : ' asks',
       h('span.where', { title: cwd }, cwd && [' in ', h('b', {}, projectName(cwd))], host && ` on ${host}`)),
     time(asked));

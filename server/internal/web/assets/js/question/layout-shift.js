@@ -2,18 +2,18 @@
 
 import { $$ } from '../lib/dom.js';
 
-const steadyMs = 600;
-let steadying;
+const guardMs = 600;
+let timer;
 
 /** Redraws. If that moves a question on screen, the pointer cannot press its buttons for a moment. */
-export function steadily(redraw) {
+export function guardLayoutShift(redraw) {
   const onScreen = $$('form.card, fieldset.question').map((part) => [part, part.getBoundingClientRect()])
     .filter(([, { top, bottom }]) => bottom > 0 && top < innerHeight);
   redraw();
   if (!onScreen.some(moved)) return;
   document.body.classList.add('shifting');
-  clearTimeout(steadying);
-  steadying = setTimeout(() => document.body.classList.remove('shifting'), steadyMs);
+  clearTimeout(timer);
+  timer = setTimeout(() => document.body.classList.remove('shifting'), guardMs);
 }
 
 function moved([part, before]) {
