@@ -15,10 +15,10 @@ import (
 const (
 	defaultTimeout = 15 * time.Second
 	maxReplyBytes  = 64 << 10
-	// connectTimeout ends a proxied dial or a handshake that has outlived its attempt,
-	// as net/http lets them do in the hope of using the connection later.
+	// connectTimeout ends a dial or a handshake that has outlived its attempt.
+	// net/http lets them go on, to use the connection later.
 	connectTimeout = 30 * time.Second
-	// maxIdlePerHost is an endpoint's highest concurrency, so that a busy proxied one
+	// maxIdlePerHost is an endpoint's highest concurrency, so that a busy one
 	// never has to connect again.
 	maxIdlePerHost = 1024
 	// idleTimeout is under the minute after which load balancers hang up.
@@ -53,28 +53,20 @@ func (a Attempt) OK() bool { return a.Error == "" }
 // It honours HTTP_PROXY, HTTPS_PROXY and NO_PROXY. The guard then applies to
 // the target, and not to the proxy.
 type Sender struct {
-	guard   Guard
-	direct  *pool
-	proxied *http.Transport
+	guard Guard
+	// direct checks each address as it dials. proxied dials only the proxy,
+	// which may well be on a private network.
+	direct, proxied *http.Transport
 }
 
 // NewSender returns a Sender that reaches only what guard allows.
 func NewSender(guard Guard) *Sender {
-	// Both speak HTTP/1.1 only. With a connection for each attempt, an endpoint
-	// that hangs cannot hold up another on the same host.
 	s := &Sender{
-		guard:  guard,
-		direct: &pool{dialer: &net.Dialer{Control: guard.control}, idle: map[origin][]*connection{}},
-		proxied: &http.Transport{
-			Proxy:                  http.ProxyFromEnvironment,
-			DialContext:            (&net.Dialer{Timeout: connectTimeout}).DialContext,
-			TLSHandshakeTimeout:    connectTimeout,
-			DisableCompression:     true,
-			MaxIdleConnsPerHost:    maxIdlePerHost,
-			IdleConnTimeout:        idleTimeout,
-			MaxResponseHeaderBytes: maxReplyBytes,
-		},
+		guard:   guard,
+		direct:  newTransport(&net.Dialer{Timeout: connectTimeout, Control: guard.control}),
+		proxied: newTransport(&net.Dialer{Timeout: connectTimeout}),
 	}
+	s.proxied.Proxy = http.ProxyFromEnvironment
 	s.proxied.OnProxyConnectResponse = func(_ context.Context, _ *url.URL, _ *http.Request, resp *http.Response) error {
 		if resp.StatusCode != http.StatusOK {
 			return refusalError("the proxy replied " + statusName(resp.StatusCode))
@@ -84,14 +76,29 @@ func NewSender(guard Guard) *Sender {
 	return s
 }
 
+// newTransport speaks HTTP/1.1 only, as a Transport with its own dialer does.
+// Each attempt then has a connection to itself, so an endpoint that hangs cannot
+// hold up another on the same host.
+func newTransport(dialer *net.Dialer) *http.Transport {
+	return &http.Transport{
+		DialContext:            dialer.DialContext,
+		TLSHandshakeTimeout:    connectTimeout,
+		DisableCompression:     true,
+		MaxIdleConnsPerHost:    maxIdlePerHost,
+		IdleConnTimeout:        idleTimeout,
+		MaxResponseHeaderBytes: maxReplyBytes,
+	}
+}
+
 // Close closes the idle connections. Attempts under way end with their context.
 func (s *Sender) Close() {
-	s.direct.closeIdle()
+	s.direct.CloseIdleConnections()
 	s.proxied.CloseIdleConnections()
 }
 
 // Send makes one signed request. It follows no redirect, unpacks no reply, and
-// returns within the target's timeout whatever the receiver does.
+// returns within the target's timeout whatever the receiver does. If a kept
+// connection breaks before any reply, the same request goes out on another.
 func (s *Sender) Send(ctx context.Context, target Target, event Event) Attempt {
 	attempt := Attempt{Started: time.Now()}
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(target.Timeout, defaultTimeout))

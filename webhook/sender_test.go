@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -12,7 +13,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
-	"runtime"
+	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -172,8 +173,61 @@ func TestRetryAfter(t *testing.T) {
 	}
 }
 
-func TestAKeptConnectionIsUsedOnlyWhileItIsSound(t *testing.T) {
-	const ok, stray = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok", "HTTP/1.1 500 Stray\r\nContent-Length: 0\r\n\r\n"
+// A NAT that has forgotten its connections resets each one when it is next used.
+func TestDeadIdleConnectionsCostNoAttempt(t *testing.T) {
+	const kept = 3
+	var arrived sync.WaitGroup
+	var clients sync.Map
+	var forgotten atomic.Bool
+	target := targetAt(serve(t, func(w http.ResponseWriter, r *http.Request) {
+		_, known := clients.LoadOrStore(r.RemoteAddr, true)
+		switch {
+		case !forgotten.Load():
+			arrived.Done()
+			arrived.Wait()
+		case known:
+			conn, _, _ := http.NewResponseController(w).Hijack()
+			_ = conn.(*net.TCPConn).SetLinger(0)
+			conn.Close()
+			return
+		}
+		fmt.Fprint(w, r.Header["Idempotency-Key"])
+	}))
+	sender := newSender(t)
+	var sending sync.WaitGroup
+	arrived.Add(kept)
+	for range kept {
+		sending.Go(func() { sender.Send(t.Context(), target, testEvent) })
+	}
+	sending.Wait()
+
+	forgotten.Store(true)
+	if got := sender.Send(t.Context(), target, testEvent); !got.OK() || string(got.Reply) != "[]" {
+		t.Errorf("attempt = %+v, want a success with no Idempotency-Key sent", got)
+	}
+	target.Headers = map[string]string{"idempotency-key": "mine"}
+	if got := sender.Send(t.Context(), target, testEvent); string(got.Reply) != "[mine]" {
+		t.Errorf("the endpoint's own Idempotency-Key arrived as %q", got.Reply)
+	}
+}
+
+func TestAReplyCountsBeforeTheWholeRequestIsRead(t *testing.T) {
+	target := targetAt(serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		conn, _, _ := http.NewResponseController(w).Hijack()
+		defer conn.Close()
+		_, _ = io.WriteString(conn, "HTTP/1.1 413 Too Large\r\nContent-Length: 0\r\n\r\n")
+		<-t.Context().Done()
+	}))
+	event := testEvent
+	event.Data = []byte(`{"pad":"` + strings.Repeat("x", 32<<20) + `"}`) // more than the sockets can buffer
+	if got := newSender(t).Send(t.Context(), target, event); got.Status != http.StatusRequestEntityTooLarge {
+		t.Errorf("attempt = %+v, want the 413", got)
+	}
+}
+
+func TestAKeptConnectionNeverGivesAnEarlierReply(t *testing.T) {
+	const ok = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"
+	const stray = "HTTP/1.1 500 Stray\r\nContent-Length: 0\r\n\r\n"
 	for name, first := range map[string]struct {
 		reply, whileIdle string
 		hangUp           bool
@@ -188,7 +242,8 @@ func TestAKeptConnectionIsUsedOnlyWhileItIsSound(t *testing.T) {
 			var requests atomic.Int64
 			hijacked := make(chan net.Conn, 1)
 			target := targetAt(serve(t, func(w http.ResponseWriter, r *http.Request) {
-				if _, _ = io.Copy(io.Discard, r.Body); requests.Add(1) > 1 {
+				_, _ = io.Copy(io.Discard, r.Body)
+				if requests.Add(1) > 1 {
 					fmt.Fprint(w, "second")
 					return
 				}
@@ -200,15 +255,13 @@ func TestAKeptConnectionIsUsedOnlyWhileItIsSound(t *testing.T) {
 			a := sender.Send(t.Context(), target, testEvent)
 			conn := <-hijacked
 			defer conn.Close()
-			if _, _ = io.WriteString(conn, first.whileIdle); first.hangUp {
+			_, _ = io.WriteString(conn, first.whileIdle)
+			if first.hangUp {
 				conn.Close()
 			}
-			for _, idle := range sender.direct.idle { // Loopback is fast, but not instant.
-				for deadline := time.Now().Add(time.Minute); len(idle) > 0 && time.Now().Before(deadline); runtime.Gosched() {
-					if wait, sound := probeSocket(idle[0].socket); !sound || wait > 0 || idle[0].in.Buffered() > 0 {
-						break
-					}
-				}
+			_ = conn.SetReadDeadline(time.Now().Add(time.Minute))
+			if _, err := io.Copy(io.Discard, conn); errors.Is(err, os.ErrDeadlineExceeded) {
+				t.Fatal("the sender kept the connection")
 			}
 			if b := sender.Send(t.Context(), target, testEvent); a.Status != http.StatusOK || string(b.Reply) != "second" || requests.Load() != 2 {
 				t.Errorf("%d requests gave %d, and then %+v", requests.Load(), a.Status, b)
@@ -221,7 +274,7 @@ func TestATLSConnectionIsKept(t *testing.T) {
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.RemoteAddr) }))
 	defer server.Close()
 	sender := newSender(t)
-	sender.direct.tls = server.Client().Transport.(*http.Transport).TLSClientConfig
+	sender.direct.TLSClientConfig = server.Client().Transport.(*http.Transport).TLSClientConfig
 	a, b := sender.Send(t.Context(), targetAt(server.URL), testEvent), sender.Send(t.Context(), targetAt(server.URL), testEvent)
 	if !a.OK() || !b.OK() || !bytes.Equal(a.Reply, b.Reply) {
 		t.Errorf("got %+v, and then %+v", a, b)
