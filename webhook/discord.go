@@ -20,17 +20,17 @@ func discordBody(m message) ([]byte, error) {
 	const embedRoom, fence = 4096, "```"
 	var body discordMessage
 	body.AllowedMentions.Parse = []string{}
-	body.Content = "**" + limit{max: 500, escape: escapeDiscord}.fit(m.title) + "**"
+	body.Content = "**" + cutEscaped(m.title, 500, escapeDiscord) + "**"
 	if m.link != "" {
 		// The angle brackets keep Discord from fetching a preview.
 		body.Content += "\n[" + m.linkLabel() + "](<" + m.link + ">)"
 	}
 
-	options := limit{max: 1024, escape: escapeDiscord}.fit(m.options)
+	options := cutEscaped(m.options, 1024, escapeDiscord)
 	room := embedRoom - utf16Size(options) - len("\n"+fence+"\n\n"+fence+"\n")
-	text := limit{max: room - min(utf16Size(m.detail), room/2), escape: escapeDiscord}.fit(m.text)
+	text := cutEscaped(m.text, room-min(utf16Size(m.detail), room/2), escapeDiscord)
 	if m.detail != "" {
-		detail := limit{max: room - utf16Size(text)}.fit(breakFences(m.detail))
+		detail := cut(breakFences(m.detail), room-utf16Size(text))
 		text += "\n" + fence + "\n" + detail + "\n" + fence
 	}
 	if description := strings.TrimSpace(text + "\n" + options); description != "" {
@@ -40,11 +40,11 @@ func discordBody(m message) ([]byte, error) {
 }
 
 // escapeDiscord disarms Markdown, mentions and masked links.
-func escapeDiscord(character string) string {
-	if strings.ContainsAny(character, "\\*_~`|<>[]#-@:") {
-		return `\` + character
+func escapeDiscord(r rune) string {
+	if strings.ContainsRune("\\*_~`|<>[]#-@:", r) {
+		return `\` + string(r)
 	}
-	return character
+	return string(r)
 }
 
 // breakFences keeps text inside its code block, where a backslash escapes nothing.

@@ -93,19 +93,15 @@ func TestEveryEventFitsEveryChatService(t *testing.T) {
 	}
 }
 
-func TestFitCutsBetweenCharactersAndEscapes(t *testing.T) {
-	for _, c := range []struct {
-		limit      limit
-		text, want string
-	}{
-		{limit{max: 3}, "abc", "abc"},
-		{limit{max: 3}, "abcd", "ab…"},
-		{limit{max: 4}, "🎉🎉🎉", "🎉…"},
-		{limit{max: 8, size: byteSize}, "한국어", "한…"},
-		{limit{max: 9, escape: escapeSlack}, "a&&", "a&amp;…"},
+func TestTextIsCutBetweenCharactersAndEscapes(t *testing.T) {
+	for want, got := range map[string]string{
+		"abc":     cut("abc", 3),
+		"ab…":     cut("abcd", 3),
+		"🎉…":      cut("🎉🎉🎉", 4),
+		"a&amp;…": cutEscaped("a&&", 9, escapeSlack),
 	} {
-		if got := c.limit.fit(c.text); got != c.want {
-			t.Errorf("%q in %d = %q, want %q", c.text, c.limit.max, got, c.want)
+		if got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }
@@ -114,7 +110,7 @@ func TestAgentTextPingsNobodyAndStaysText(t *testing.T) {
 	event := question("on_clarify", fields{"question": "<!channel> @everyone __init__.py [a](b)\u202E", "detail": "x```y", "choices": []string{"<@U1>"}})
 	_, raw, slack := render[slackMessage](t, Slack, event)
 	if want := `&lt;!channel&gt; @everyone __init__.py [a](b)\u202E`; slack.Blocks[1].Text.Text != want || slack.Blocks[1].Text.Type != "plain_text" ||
-		slack.Text != "claude in shop asks\n"+want || strings.Count(raw, "<") != 1 || !strings.Contains(raw, "<"+testLink+"|Answer>") {
+		slack.Text != "Claude Code in shop asks\n"+want || strings.Count(raw, "<") != 1 || !strings.Contains(raw, "<"+testLink+"|Answer>") {
 		t.Errorf("Slack body = %s", raw)
 	}
 	_, raw, discord := render[discordMessage](t, Discord, event)
@@ -180,15 +176,5 @@ func TestGuessFormat(t *testing.T) {
 		if got := GuessFormat(url); got != want {
 			t.Errorf("GuessFormat(%q) = %s, want %s", url, got, want)
 		}
-	}
-}
-
-func TestVisibleAgreesWithTheClients(t *testing.T) {
-	var all strings.Builder
-	for r := range utf8.MaxRune {
-		all.WriteRune(r)
-	}
-	if text := all.String() + "\r\n\xff"; visible(text) != openapi.Visible(text) {
-		t.Error("visible and openapi.Visible differ")
 	}
 }

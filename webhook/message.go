@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/askhook/askhook/openapi/catalog"
+	"github.com/askhook/askhook/openapi/display"
 )
 
 // message is an event put into words for a person. Its title, text, options
@@ -68,10 +71,10 @@ func messageFor(event Event) message {
 	var m message
 	switch event.Type {
 	case "on_clarify":
-		m = data.prompt(" asks", event.AnswerURL)
+		m = data.question(" asks", event.AnswerURL)
 		m.options = data.options()
 	case "on_approval":
-		m = data.prompt(" asks for permission", event.AnswerURL)
+		m = data.question(" asks for permission", event.AnswerURL)
 		m.approval = true
 	case "on_clarify_resolved", "on_approval_resolved":
 		m = data.resolution()
@@ -94,7 +97,7 @@ func messageFor(event Event) message {
 		_ = json.Indent(&indented, event.Data, "", "  ") // what is not JSON is left out too
 		m = message{title: cmp.Or(event.Type, "Event"), detail: indented.String()}
 	}
-	m.title, m.text, m.detail = oneLine(m.title), strings.TrimSpace(visible(m.text)), visible(m.detail)
+	m.title, m.text, m.detail = display.OneLine(m.title), strings.TrimSpace(display.Visible(m.text)), display.Visible(m.detail)
 	if strings.TrimSpace(m.detail) == "" {
 		m.detail = ""
 	}
@@ -103,19 +106,18 @@ func messageFor(event Event) message {
 
 // who names the agent, its project and its machine, as far as they are known.
 func (d eventData) who() string {
-	short := limit{max: 40}
-	who := short.fit(cmp.Or(d.Agent, "An agent"))
-	folder := strings.TrimRight(d.Cwd, `/\`)
-	if project := folder[strings.LastIndexAny(folder, `/\`)+1:]; project != "" {
-		who += " in " + short.fit(project)
+	const room = 40
+	who := cut(cmp.Or(catalog.Title(d.Agent), "An agent"), room)
+	if project := catalog.Project(d.Cwd); project != "" {
+		who += " in " + cut(project, room)
 	}
 	if d.Host != "" {
-		who += " on " + short.fit(d.Host)
+		who += " on " + cut(d.Host, room)
 	}
 	return who
 }
 
-func (d eventData) prompt(verb, link string) message {
+func (d eventData) question(verb, link string) message {
 	m := message{title: d.who() + verb, text: d.Question, detail: d.Detail, waiting: true}
 	if d.TerminalOnly {
 		m.title += " (answer in its terminal)"
@@ -138,13 +140,13 @@ func (d eventData) options() string {
 		if i < len(d.Descriptions) && d.Descriptions[i] != "" {
 			choice += " — " + d.Descriptions[i]
 		}
-		lines = append(lines, fmt.Sprintf("%d. %s", i+1, limit{max: 120}.fit(oneLine(choice))))
+		lines = append(lines, fmt.Sprintf("%d. %s", i+1, cut(display.OneLine(choice), 120)))
 	}
 	return strings.Join(lines, "\n")
 }
 
 func (d eventData) resolution() message {
-	question := limit{max: 300}.fit(d.Question)
+	question := cut(d.Question, 300)
 	switch d.Status {
 	case "answered":
 		answer := strings.TrimSpace(strings.Join(d.Answer.Choices, ", ") + "\n" + d.Answer.Text)

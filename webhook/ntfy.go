@@ -7,6 +7,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/askhook/askhook/openapi/display"
 )
 
 const (
@@ -15,7 +18,7 @@ const (
 	ntfyHighPriority = 4
 	ntfyLabelSize    = 60
 	// A phone's notification shows about this much above its buttons.
-	glanceSize, glanceLines = 400, 8
+	ntfyShownSize, ntfyShownLines = 400, 8
 )
 
 type ntfyMessage struct {
@@ -49,11 +52,11 @@ func ntfyBody(topic string, m message) ([]byte, error) {
 	if topic == "" {
 		return nil, errors.New("the URL names no topic; give one like https://ntfy.sh/TOPIC")
 	}
-	options := limit{max: ntfyMessageBytes / 2, size: jsonSize}.fit(m.options)
-	text := limit{max: ntfyMessageBytes - jsonSize(options), size: jsonSize}.fit(paragraphs(m.text, m.detail))
+	options := display.Cut(m.options, ntfyMessageBytes/2, jsonBytes, ellipsis)
+	text := display.Cut(paragraphs(m.text, m.detail), ntfyMessageBytes-display.Size(options, jsonBytes), jsonBytes, ellipsis)
 	body := ntfyMessage{
 		Topic:   topic,
-		Title:   limit{max: 250, size: jsonSize}.fit(m.title),
+		Title:   display.Cut(m.title, 250, jsonBytes, ellipsis),
 		Message: cmp.Or(paragraphs(text, options), m.title), // ntfy shows "triggered" for an empty one
 		Click:   m.link,
 		Actions: ntfyButtons(m),
@@ -73,9 +76,9 @@ func ntfyButtons(m message) []ntfyAction {
 	choices, page := m.choices, m.linkLabel()
 	shown := paragraphs(m.text, m.detail)
 	switch {
-	case m.approval && (utf16Size(shown) > glanceSize || strings.Count(shown, "\n") >= glanceLines):
-		choices = []string{"Deny"} // Allow stands only beside the whole detail
-	case slices.ContainsFunc(choices, func(label string) bool { return utf16Size(visible(label)) > ntfyLabelSize }):
+	case m.approval && (utf16Size(shown) > ntfyShownSize || strings.Count(shown, "\n") >= ntfyShownLines):
+		choices = []string{"Deny"} // Allow is offered only where the whole request is shown.
+	case slices.ContainsFunc(choices, func(label string) bool { return utf16Size(display.Visible(label)) > ntfyLabelSize }):
 		choices = nil
 	case len(choices) > ntfyActions:
 		choices, page = choices[:ntfyActions-1], "More…"
@@ -87,7 +90,7 @@ func ntfyButtons(m message) []ntfyAction {
 	for _, choice := range choices {
 		buttons = append(buttons, ntfyAction{
 			Action:  "http",
-			Label:   oneLine(choice),
+			Label:   display.OneLine(choice),
 			URL:     m.link,
 			Method:  "POST",
 			Headers: map[string]string{"Content-Type": "application/json"},
@@ -108,11 +111,10 @@ func paragraphs(first, second string) string {
 	return first + "\n\n" + second
 }
 
-// jsonSize is the bytes that visible text takes inside a JSON string.
-func jsonSize(text string) int {
-	size := len(text)
-	for _, escaped := range []string{`"`, `\`, "\n", "\t"} {
-		size += strings.Count(text, escaped)
+// jsonBytes is the bytes that a character of [display.Visible] text takes inside a JSON string.
+func jsonBytes(r rune) int {
+	if strings.ContainsRune("\"\\\n\t", r) {
+		return 2
 	}
-	return size
+	return utf8.RuneLen(r)
 }

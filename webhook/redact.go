@@ -16,6 +16,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
+
+	"github.com/askhook/askhook/openapi/display"
 )
 
 const (
@@ -50,7 +53,7 @@ func cause(err error, took time.Duration) string {
 		return "the host's name could not be looked up"
 	}
 	if certErr, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return "the TLS certificate is refused: " + limit{max: 200}.fit(oneLine(strings.TrimPrefix(certErr.Err.Error(), "x509: ")))
+		return "the TLS certificate is refused: " + cut(display.OneLine(strings.TrimPrefix(certErr.Err.Error(), "x509: ")), 200)
 	}
 	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok || errors.Is(err, http.ErrSchemeMismatch) {
 		return "it does not speak TLS; try http:// or another port"
@@ -81,7 +84,7 @@ func excerpt(reply []byte, target Target, event Event) string {
 		}
 	}
 	text = text[:min(len(text), 2*maxExcerptBytes)]
-	return limit{max: maxExcerptBytes, size: byteSize}.fit(visible(text))
+	return display.Cut(display.Visible(text), maxExcerptBytes, utf8.RuneLen, ellipsis)
 }
 
 // secretsOf lists what a request holds that no record may show, in the

@@ -8,11 +8,11 @@ import (
 const (
 	// probeAfter is how many failures in a row make an endpoint count as down.
 	probeAfter = 10
-	// maxProbeDelay leaves room for a prompt to sit out every other probe and
-	// still go within a minute.
+	// maxProbeDelay is short enough that a question which is only every second
+	// probe is still tried within a minute.
 	maxProbeDelay = 25 * time.Second
-	// maxPromptDelay is a minute, less the jitter.
-	maxPromptDelay = 50 * time.Second
+	// maxQuestionDelay keeps a question's retries within a minute, jitter included.
+	maxQuestionDelay = 50 * time.Second
 	// maxProbeGap is the most that one gap between probes adds to the time
 	// that an endpoint has been down. A longer one means that we were not running.
 	maxProbeGap  = 2 * time.Minute
@@ -96,10 +96,11 @@ func (r Retry) Next(a Attempt, before Health, jitter float64) (time.Time, Retry)
 	case a.Status == http.StatusGone:
 		return time.Time{}, r
 	case before.Probing():
-		return a.end(), r // To the back of the line.
+		// A probe uses no retry. The delivery is due again behind those that wait.
+		return a.end(), r
 	case a.Started.Before(r.Planned):
-		// A drain brought it forward. If that counted, an endpoint that comes and
-		// goes would use up a whole schedule in seconds.
+		// It was sent early, because the endpoint had recovered. If that used a retry,
+		// an endpoint that comes and goes would use up a whole schedule in seconds.
 		return r.Planned, r
 	case !left:
 		return time.Time{}, r
@@ -114,7 +115,7 @@ func (r Retry) delay() (time.Duration, bool) {
 	if schedule == nil {
 		schedule = defaultSchedule[:]
 		if r.Prompt {
-			return min(schedule[min(r.Used, len(schedule)-1)], maxPromptDelay), true
+			return min(schedule[min(r.Used, len(schedule)-1)], maxQuestionDelay), true
 		}
 	}
 	if r.Used >= len(schedule) {

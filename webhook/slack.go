@@ -24,31 +24,32 @@ type slackText struct {
 // slackBody puts an agent's words in plain-text blocks, where Slack formats
 // nothing and finds no mention.
 func slackBody(m message) ([]byte, error) {
-	header, section := limit{max: 150, escape: escapeSlack}, limit{max: 3000, escape: escapeSlack}
+	header := cutEscaped(m.title, 150, escapeSlack)
+	section := func(text string) string { return cutEscaped(text, 3000, escapeSlack) }
 	body := slackMessage{
-		Text:   section.fit(strings.TrimSpace(m.title + "\n" + m.text)),
-		Blocks: []slackBlock{{"header", slackText{"plain_text", header.fit(m.title), new(false)}}},
+		Text:   section(strings.TrimSpace(m.title + "\n" + m.text)),
+		Blocks: []slackBlock{{"header", slackText{"plain_text", header, new(false)}}},
 	}
 	for _, text := range []string{m.text, m.detail, m.options} {
 		if text != "" {
-			body.Blocks = append(body.Blocks, slackBlock{"section", slackText{"plain_text", section.fit(text), new(false)}})
+			body.Blocks = append(body.Blocks, slackBlock{"section", slackText{"plain_text", section(text), new(false)}})
 		}
 	}
 	if m.link != "" {
-		link := "*<" + section.fit(m.link) + "|" + m.linkLabel() + ">*"
+		link := "*<" + section(m.link) + "|" + m.linkLabel() + ">*"
 		body.Blocks = append(body.Blocks, slackBlock{"section", slackText{Type: "mrkdwn", Text: link}})
 	}
 	return marshal(body)
 }
 
-func escapeSlack(character string) string {
-	switch character {
-	case "&":
+func escapeSlack(r rune) string {
+	switch r {
+	case '&':
 		return "&amp;"
-	case "<":
+	case '<':
 		return "&lt;"
-	case ">":
+	case '>':
 		return "&gt;"
 	}
-	return character
+	return string(r)
 }

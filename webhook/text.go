@@ -1,75 +1,28 @@
 package webhook
 
 import (
-	"fmt"
 	"strings"
-	"unicode"
 	"unicode/utf16"
+
+	"github.com/askhook/askhook/openapi/display"
 )
 
 const ellipsis = "…"
 
-// limit is the room that one field of a message has.
-type limit struct {
-	max int
-	// size measures escaped text. Nil counts UTF-16 units, the strictest
-	// reading of a limit in "characters".
-	size func(string) int
-	// escape makes one character literal. Nil leaves it as it is.
-	escape func(string) string
-}
+// utf16Size is the length of text in UTF-16 units, which is the strictest
+// reading of a chat service's limit in "characters".
+func utf16Size(text string) int { return display.Size(text, utf16.RuneLen) }
 
-// fit returns text escaped, and if it is too long, cut and ended with an
-// ellipsis. It never cuts inside a character or an escape.
-func (l limit) fit(text string) string {
-	size := l.size
-	if size == nil {
-		size = utf16Size
+// cut returns text, or its start and an ellipsis, in at most limit UTF-16 units.
+func cut(text string, limit int) string { return display.Cut(text, limit, utf16.RuneLen, ellipsis) }
+
+// cutEscaped is cut for text that must also be escaped. The limit applies to
+// the escaped text, which is never cut inside an escape.
+func cutEscaped(text string, limit int, escape func(rune) string) string {
+	escapedSize := func(r rune) int { return utf16Size(escape(r)) }
+	var escaped strings.Builder
+	for _, r := range display.Cut(text, limit, escapedSize, ellipsis) {
+		escaped.WriteString(escape(r))
 	}
-	var fitted strings.Builder
-	used, cut, roomIfCut := 0, 0, l.max-size(ellipsis)
-	for _, r := range text {
-		character := string(r)
-		if l.escape != nil {
-			character = l.escape(character)
-		}
-		if used += size(character); used > l.max {
-			return fitted.String()[:cut] + ellipsis
-		}
-		fitted.WriteString(character)
-		if used <= roomIfCut {
-			cut = fitted.Len()
-		}
-	}
-	return fitted.String()
-}
-
-func byteSize(text string) int { return len(text) }
-
-func utf16Size(text string) (units int) {
-	for _, r := range text {
-		units += utf16.RuneLen(r)
-	}
-	return units
-}
-
-// visible spells out control and direction characters, so that they cannot
-// disguise a command. It is openapi.Visible, which this package may not import.
-func visible(text string) string {
-	var shown strings.Builder
-	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-		switch {
-		case strings.ContainsRune("\n\t\u200C\u200D", r), !unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp):
-			shown.WriteRune(r)
-		case r > 0xFFFF:
-			fmt.Fprintf(&shown, `\U%08X`, r)
-		default:
-			fmt.Fprintf(&shown, `\u%04X`, r)
-		}
-	}
-	return shown.String()
-}
-
-func oneLine(text string) string {
-	return strings.Join(strings.Fields(visible(text)), " ")
+	return escaped.String()
 }
