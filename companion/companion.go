@@ -58,25 +58,25 @@ func Run(ctx context.Context, config Config) error {
 	if err != nil {
 		return fmt.Errorf("there is no desktop here (%w). Answer with `askhook open` or `askhook answer` instead", err)
 	}
-	state := menu.State{Trouble: "Connecting…"}
+	state := menu.State{Outage: "Connecting…"}
 	return tray.Run(ctx, state.Menu(time.Now()), func(ctx context.Context, icon *tray.Tray) error {
 		ctx, quit := context.WithCancel(ctx)
 		defer quit()
-		d := &desk{
-			Config:   config,
-			tray:     icon,
-			notifier: notices,
-			feed:     feed.New(feed.Config{Client: config.Client, Local: config.Local, ID: config.ID, Logger: config.Logger}),
-			state:    state,
-			planner:  notice.Planner{RemindAfter: config.RemindAfter},
-			typing:   map[string]*typing{},
-			results:  make(chan func()),
-			quit:     quit,
+		c := &controller{
+			Config:      config,
+			tray:        icon,
+			notifier:    notices,
+			feed:        feed.New(feed.Config{Client: config.Client, Local: config.Local, ID: config.ID, Logger: config.Logger}),
+			state:       state,
+			planner:     notice.Planner{RemindAfter: config.RemindAfter},
+			textAnswers: map[string]*textAnswer{},
+			results:     make(chan func()),
+			quit:        quit,
 		}
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() error { return notices.Run(ctx) })
-		group.Go(func() error { d.feed.Run(ctx); return nil })
-		group.Go(func() error { d.run(ctx); return nil })
+		group.Go(func() error { c.feed.Run(ctx); return nil })
+		group.Go(func() error { c.run(ctx); return nil })
 		return group.Wait()
 	})
 }

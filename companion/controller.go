@@ -14,41 +14,42 @@ import (
 	"github.com/askhook/askhook/companion/internal/menu"
 	"github.com/askhook/askhook/companion/internal/notice"
 	"github.com/askhook/askhook/companion/internal/notifier"
-	"github.com/askhook/askhook/companion/internal/prompt"
 	"github.com/askhook/askhook/companion/internal/tray"
+	"github.com/askhook/askhook/companion/internal/view"
 	"github.com/askhook/askhook/openapi"
 )
 
 const (
-	// hostGrace lets the panel start after us, as it may at login.
+	// hostGrace is how long a missing panel goes unreported: at login, it may start after us.
 	hostGrace = 10 * time.Second
-	// drawDelay lets a notification go first, and makes one drawing of many
-	// changes. After each, a panel reads the whole menu again.
+	// drawDelay gathers changes into one redraw, since a panel reads the whole
+	// menu again after each. It also lets a notification appear first.
 	drawDelay = 50 * time.Millisecond
-	// failureStays is how long the menu repeats a failure.
-	failureStays = time.Minute
+	// failureShownFor is how long the menu shows why an action failed.
+	failureShownFor = time.Minute
 )
 
-// A desk joins the service to the screen. The goroutine of run owns its state,
-// and leaves whatever can block to errands.
-type desk struct {
+// A controller is the companion's event loop: it turns the service's questions
+// into the menu and notifications, and clicks into requests. Only the goroutine
+// of run touches its state. Anything that can block goes through inBackground.
+type controller struct {
 	Config
 	tray     *tray.Tray
 	notifier *notifier.Notifier
 	feed     *feed.Feed
 	quit     func()
 
-	state    menu.State
-	planner  notice.Planner
-	typing   map[string]*typing // by question
-	failedAt time.Time
+	state       menu.State
+	planner     notice.Planner
+	textAnswers map[string]*textAnswer // by question
+	failedAt    time.Time
 
-	errands sync.WaitGroup
+	tasks   sync.WaitGroup
 	results chan func()
 }
 
-func (d *desk) run(ctx context.Context) {
-	defer d.errands.Wait()
+func (c *controller) run(ctx context.Context) {
+	defer c.tasks.Wait()
 	hostCheck := time.After(hostGrace)
 	var draw, change <-chan time.Time
 	for {
@@ -56,26 +57,26 @@ func (d *desk) run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-draw:
-			d.tray.Draw(d.state.Menu(time.Now()))
+			c.tray.Draw(c.state.Menu(time.Now()))
 			draw = nil
 			continue
 		case <-change:
-		case snapshot := <-d.feed.Snapshots():
-			d.take(snapshot)
-		case click := <-d.tray.Clicks():
-			d.do(ctx, d.state.Resolve(click))
-		case press := <-d.notifier.Presses():
-			d.pressed(ctx, press)
-		case turn := <-d.feed.Turns():
-			if finished, ok := notice.Finished(turn, d.NotifyTurnEndAfter); ok && !d.state.Paused {
-				d.show(finished)
+		case snapshot := <-c.feed.Snapshots():
+			c.applySnapshot(snapshot)
+		case click := <-c.tray.Clicks():
+			c.do(ctx, c.state.Resolve(click))
+		case press := <-c.notifier.Presses():
+			c.pressed(ctx, press)
+		case turn := <-c.feed.Turns():
+			if finished, ok := notice.Finished(turn, c.NotifyTurnEndAfter); ok && !c.state.Paused {
+				c.show(finished)
 			}
-		case result := <-d.results:
+		case result := <-c.results:
 			result()
 		case <-hostCheck:
-			d.checkHost(ctx)
+			c.checkHost(ctx)
 		}
-		change = d.update(time.Now())
+		change = c.update(time.Now())
 		if draw == nil {
 			draw = time.After(drawDelay)
 		}
@@ -84,12 +85,12 @@ func (d *desk) run(ctx context.Context) {
 
 // update brings the notifications and the menu's state up to date. Its channel
 // fires when time alone next changes them.
-func (d *desk) update(now time.Time) <-chan time.Time {
-	s := &d.state
+func (c *controller) update(now time.Time) <-chan time.Time {
+	s := &c.state
 	if !s.PausedUntil.IsZero() && !now.Before(s.PausedUntil) {
 		s.Paused, s.PausedUntil = false, time.Time{}
 	}
-	if !now.Before(d.failedAt.Add(failureStays)) {
+	if !now.Before(c.failedAt.Add(failureShownFor)) {
 		s.Failure = ""
 	}
 
@@ -97,39 +98,40 @@ func (d *desk) update(now time.Time) <-chan time.Time {
 	if s.Paused {
 		announced = nil
 	}
-	d.notifier.Apply(d.planner.Plan(announced, now)...)
+	c.notifier.Apply(c.planner.Plan(announced, now)...)
 	s.Slots.Sync(s.Pending, now)
 
-	times := []time.Time{s.Slots.NextChange(now), d.planner.NextChange(), s.PausedUntil, d.failedAt.Add(failureStays)}
-	if times = slices.DeleteFunc(times, func(t time.Time) bool { return !t.After(now) }); len(times) == 0 {
+	times := []time.Time{s.Slots.NextChange(now), c.planner.NextChange(), s.PausedUntil, c.failedAt.Add(failureShownFor)}
+	times = slices.DeleteFunc(times, func(t time.Time) bool { return !t.After(now) })
+	if len(times) == 0 {
 		return nil
 	}
 	return time.After(slices.MinFunc(times, time.Time.Compare).Sub(now))
 }
 
-// take adopts a snapshot. While the service is down its questions stay in the
+// applySnapshot updates the questions. While the service is down its questions stay in the
 // menu, since they outlive a restart.
-func (d *desk) take(snapshot feed.Snapshot) {
-	s := &d.state
+func (c *controller) applySnapshot(snapshot feed.Snapshot) {
+	s := &c.state
 	if snapshot.Err != nil {
-		trouble, remedy := diagnose(snapshot.Err, d.Local)
-		if trouble != s.Trouble {
-			d.Logger.Warn("cannot follow the service, and will keep trying", "error", snapshot.Err)
+		outage, advice := diagnose(snapshot.Err, c.Local)
+		if outage != s.Outage {
+			c.Logger.Warn("cannot follow the service, and will keep trying", "error", snapshot.Err)
 		}
-		s.Trouble, s.Remedy = trouble, remedy
+		s.Outage, s.Advice = outage, advice
 		return
 	}
-	s.Trouble, s.Remedy = "", ""
+	s.Outage, s.Advice = "", ""
 	s.Pending, s.More, s.Recent = snapshot.Pending, snapshot.More, snapshot.Recent
-	for id, t := range d.typing {
-		if !slices.ContainsFunc(s.Pending, prompt.Is(id)) {
+	for id, t := range c.textAnswers {
+		if !slices.ContainsFunc(s.Pending, view.HasID(id)) {
 			t.stop()
-			delete(d.typing, id)
+			delete(c.textAnswers, id)
 		}
 	}
 }
 
-func diagnose(err error, local bool) (trouble, remedy string) {
+func diagnose(err error, local bool) (outage, advice string) {
 	problem, refused := errors.AsType[*openapi.Problem](err)
 	switch {
 	case refused && (problem.Status == http.StatusUnauthorized || problem.Status == http.StatusForbidden):
@@ -142,47 +144,49 @@ func diagnose(err error, local bool) (trouble, remedy string) {
 	return "The service is down or out of reach", "The tray will reconnect."
 }
 
-func (d *desk) checkHost(ctx context.Context) {
-	const remedy = "No panel here shows tray icons. On GNOME, install the AppIndicator extension. Notifications and “askhook open” work without it."
-	d.errand(ctx, func() func() {
+func (c *controller) checkHost(ctx context.Context) {
+	const advice = "No panel here shows tray icons. On GNOME, install the AppIndicator extension. Notifications and “askhook open” work without it."
+	c.inBackground(ctx, func() func() {
 		if tray.HasHost() {
 			return nil
 		}
 		return func() {
-			d.Logger.Warn(remedy)
-			d.show(notice.Problem("askhook has no tray icon", remedy))
+			c.Logger.Warn(advice)
+			c.show(notice.Problem("askhook has no tray icon", advice))
 		}
 	})
 }
 
-// errand runs work in the background, and then on the desk's goroutine the
-// function that it returns, if any.
-func (d *desk) errand(ctx context.Context, work func() (then func())) {
-	d.errands.Go(func() {
-		if then := work(); then != nil {
-			select {
-			case d.results <- then:
-			case <-ctx.Done():
-			}
+// inBackground runs work on a goroutine of its own. If work returns a function,
+// the event loop then calls it, so that function may touch the state.
+func (c *controller) inBackground(ctx context.Context, work func() (then func())) {
+	c.tasks.Go(func() {
+		then := work()
+		if then == nil {
+			return
+		}
+		select {
+		case c.results <- then:
+		case <-ctx.Done():
 		}
 	})
 }
 
-func (d *desk) show(n notice.Notice) {
-	d.notifier.Apply(notice.Change{Op: notice.Show, Notice: n})
+func (c *controller) show(n notice.Notice) {
+	c.notifier.Apply(notice.Change{Op: notice.Show, Notice: n})
 }
 
 // fail tells the person, even during a pause, that what they asked for did not happen.
-func (d *desk) fail(what string, err error) {
-	d.Logger.Warn(what, "error", err)
+func (c *controller) fail(what string, err error) {
+	c.Logger.Warn(what, "error", err)
 	cause := sentence(err.Error())
 	if problem, ok := errors.AsType[*openapi.Problem](err); ok {
 		cause = problem.Detail
 	} else if unreachable(err) {
 		cause = "The service is down or out of reach. Try again when it is back."
 	}
-	d.state.Failure, d.failedAt = "⚠ "+what+". "+cause, time.Now()
-	d.show(notice.Problem(what, cause))
+	c.state.Failure, c.failedAt = "⚠ "+what+". "+cause, time.Now()
+	c.show(notice.Problem(what, cause))
 }
 
 func sentence(message string) string {

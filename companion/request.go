@@ -4,36 +4,26 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/askhook/askhook/openapi"
 )
 
-const (
-	// A request is repeated for this long, which sees out a restart of the service.
-	patience   = 5 * time.Second
-	retryEvery = 200 * time.Millisecond
-)
+// retryTimeout is long enough for the service to restart.
+const retryTimeout = 5 * time.Second
 
 // errUnreachable marks a request that the service never replied to.
 var errUnreachable = errors.New("no reply from the service")
 
 func unreachable(err error) bool { return errors.Is(err, errUnreachable) }
 
-// persist repeats a request until the service takes or refuses it, or patience ends.
-func persist(ctx context.Context, request func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+// retry repeats a request until the service takes or refuses it, or retryTimeout passes.
+func retry(ctx context.Context, request func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, retryTimeout)
 	defer cancel()
-	for {
-		err := request(ctx)
-		if problem, ok := errors.AsType[*openapi.Problem](err); err == nil || (ok && problem.Status < http.StatusInternalServerError) {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return fmt.Errorf("%w: %w", errUnreachable, err)
-		case <-time.After(retryEvery):
-		}
+	err := openapi.Retry(ctx, request)
+	if openapi.Transient(err) {
+		return fmt.Errorf("%w: %w", errUnreachable, err)
 	}
+	return err
 }

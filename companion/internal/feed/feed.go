@@ -1,5 +1,5 @@
-// Package feed follows the service. An event is only a cue: after each, the
-// feed fetches the pending questions and reports them all.
+// Package feed follows the service. It builds no state from events: after each
+// one, it fetches the pending questions again and reports them all.
 package feed
 
 import (
@@ -22,7 +22,7 @@ const (
 	slowestRetry   = 2 * time.Second
 )
 
-func cueTypes() []string {
+func followedTypes() []string {
 	return []string{
 		openapi.TypeClarify, openapi.TypeClarifyResolved,
 		openapi.TypeApproval, openapi.TypeApprovalResolved,
@@ -45,7 +45,7 @@ type Feed struct {
 	Config
 	snapshots chan Snapshot
 	turns     chan openapi.TurnEndData
-	cues      chan struct{}
+	refreshes chan struct{}
 
 	recentIsStale atomic.Bool
 }
@@ -56,7 +56,7 @@ func New(config Config) *Feed {
 		Config:    config,
 		snapshots: make(chan Snapshot, 1),
 		turns:     make(chan openapi.TurnEndData, 16),
-		cues:      make(chan struct{}, 1),
+		refreshes: make(chan struct{}, 1),
 	}
 }
 
@@ -69,19 +69,19 @@ func (f *Feed) Turns() <-chan openapi.TurnEndData { return f.turns }
 // Refresh asks for a new snapshot. It never blocks.
 func (f *Feed) Refresh() {
 	select {
-	case f.cues <- struct{}{}:
+	case f.refreshes <- struct{}{}:
 	default:
 	}
 }
 
 // Run follows the service until ctx ends, and reconnects whenever it is lost.
 func (f *Feed) Run(ctx context.Context) {
-	hook := f.listen()
-	defer hook.close(ctx)
+	endpoint := f.listen()
+	defer endpoint.close(ctx)
 
 	for wait := firstRetry; ; wait = min(2*wait, slowestRetry) {
 		began := time.Now()
-		reached, err := f.follow(ctx, hook)
+		reached, err := f.follow(ctx, endpoint)
 		switch {
 		case ctx.Err() != nil:
 			return
@@ -100,18 +100,19 @@ func (f *Feed) Run(ctx context.Context) {
 }
 
 // follow serves one connection until it fails, and says whether it ever worked.
-func (f *Feed) follow(ctx context.Context, hook *receiver) (reached bool, err error) {
+func (f *Feed) follow(ctx context.Context, endpoint *receiver) (reached bool, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	group, ctx := errgroup.WithContext(ctx)
 
-	subscribed, err := hook.subscribe(ctx)
+	subscribed, err := endpoint.subscribe(ctx)
 	if err != nil {
 		return false, err
 	}
-	types, route := cueTypes(), "stream"
+	types, route := followedTypes(), "stream"
 	if subscribed {
-		// The stream then carries no cues. Its end says at once that the service has gone.
+		// Events come by webhook. The stream stays open only because its end shows
+		// at once that the service has gone.
 		types, route = []string{openapi.TypeEndpointDisabled}, "webhook"
 	}
 	tooSlow := time.AfterFunc(requestTimeout, cancel)
@@ -129,44 +130,45 @@ func (f *Feed) follow(ctx context.Context, hook *receiver) (reached bool, err er
 	}
 	f.Logger.Info("connected to the service", "by", route)
 
-	group.Go(func() error { return f.read(ctx, stream, hook) })
-	group.Go(func() error { return f.keepFresh(ctx, snapshot, hook) })
+	group.Go(func() error { return f.read(ctx, stream, endpoint) })
+	group.Go(func() error { return f.refreshLoop(ctx, snapshot, endpoint) })
 	return true, group.Wait()
 }
 
-func (f *Feed) read(ctx context.Context, stream *openapi.Stream, hook *receiver) error {
+func (f *Feed) read(ctx context.Context, stream *openapi.Stream, endpoint *receiver) error {
 	for {
 		event, err := stream.Next()
 		if err == nil && event.Type == openapi.TypeEndpointDisabled {
-			err = hook.check(ctx)
+			err = endpoint.check(ctx)
 		}
 		if err != nil {
 			return err
 		}
-		f.cue(event.Type, event.Data)
+		f.handleEvent(event.Type, event.Data)
 	}
 }
 
-func (f *Feed) keepFresh(ctx context.Context, snapshot Snapshot, hook *receiver) (err error) {
+func (f *Feed) refreshLoop(ctx context.Context, snapshot Snapshot, endpoint *receiver) (err error) {
 	ticker := time.NewTicker(refreshEvery)
 	defer ticker.Stop()
 	for {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-f.cues:
+		case <-f.refreshes:
 		case <-ticker.C:
-			if err := hook.check(ctx); err != nil {
+			if err := endpoint.check(ctx); err != nil {
 				return err
 			}
 		}
-		if snapshot, err = f.refresh(ctx, snapshot); err != nil {
+		snapshot, err = f.refresh(ctx, snapshot)
+		if err != nil {
 			return err
 		}
 	}
 }
 
-func (f *Feed) cue(eventType string, data json.RawMessage) {
+func (f *Feed) handleEvent(eventType string, data json.RawMessage) {
 	switch eventType {
 	case openapi.TypeTurnEnd:
 		var turn openapi.TurnEndData

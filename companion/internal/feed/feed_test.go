@@ -13,8 +13,8 @@ import (
 	"github.com/askhook/askhook/server"
 )
 
-// patience is well under refreshEvery, so that only a cue can pass a test.
-const patience = 20 * time.Second
+// waitLimit is well under refreshEvery, so that only an event can pass a test.
+const waitLimit = 20 * time.Second
 
 func must[V any](value V, err error) func(*testing.T) V {
 	return func(t *testing.T) V {
@@ -55,7 +55,7 @@ func follow(t *testing.T, client *openapi.ClientWithResponses, local bool, id st
 
 func await(t *testing.T, f *Feed, what string, test func(Snapshot) bool) Snapshot {
 	t.Helper()
-	for timeout := time.After(patience); ; {
+	for timeout := time.After(waitLimit); ; {
 		select {
 		case s := <-f.Snapshots():
 			if test(s) {
@@ -103,7 +103,7 @@ func TestEveryRouteCarriesTheCues(t *testing.T) {
 				if turn.DurationMs != 7 {
 					t.Errorf("the turn is %+v", turn)
 				}
-			case <-time.After(patience):
+			case <-time.After(waitLimit):
 				t.Error("the turn never came")
 			}
 

@@ -3,7 +3,6 @@ package feed
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -19,8 +18,8 @@ import (
 
 const (
 	endpointName = "askhook-tray"
-	// farewell is how long a hung service can delay the exit.
-	farewell = 2 * time.Second
+	// exitTimeout is how long a hung service can delay the exit.
+	exitTimeout = 2 * time.Second
 )
 
 // A receiver is the companion's own webhook endpoint, on loopback. A nil
@@ -51,7 +50,7 @@ func (f *Feed) listen() *receiver {
 		ReadTimeout: requestTimeout,
 		IdleTimeout: time.Hour,
 		Handler: webhook.Handler(r.secret, func(_ context.Context, event webhook.Event) error {
-			f.cue(event.Type, event.Data)
+			f.handleEvent(event.Type, event.Data)
 			return nil
 		}),
 	}
@@ -70,12 +69,13 @@ func (r *receiver) subscribe(ctx context.Context) (bool, error) {
 	defer cancel()
 
 	err := r.register(ctx)
-	if problem, ok := errors.AsType[*openapi.Problem](err); ok && problem.Status < http.StatusInternalServerError {
+	if openapi.Transient(err) {
+		return false, err
+	}
+	if err != nil {
 		r.feed.Logger.Debug("the service refuses the endpoint", "error", err)
 		r.endpointID = ""
 		return false, nil
-	} else if err != nil {
-		return false, err
 	}
 
 	test, err := r.feed.Client.TestEndpointWithResponse(ctx, r.endpointID)
@@ -106,10 +106,10 @@ func (r *receiver) register(ctx context.Context) error {
 		Name:           new(endpointName),
 		URL:            r.url,
 		Secret:         r.secret,
-		Events:         cueTypes(),
+		Events:         followedTypes(),
 		TimeoutSeconds: new(5),
 		MaxConcurrency: new(2), // Each connection costs the companion memory.
-		// A late cue is worth nothing, since the feed refreshes by itself.
+		// A late event is worth nothing, since the feed refreshes by itself.
 		RetryScheduleSeconds: nullable.NewNullableWithValue([]float64{1}),
 	})
 	if err != nil {
@@ -152,7 +152,7 @@ func (r *receiver) close(ctx context.Context) {
 	if r == nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewell)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), exitTimeout)
 	defer cancel()
 	if err := r.unsubscribe(ctx); err != nil {
 		r.feed.Logger.Debug("the endpoint stays until the next start replaces it", "error", err)

@@ -4,16 +4,18 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
+	"unicode/utf8"
 
 	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/openapi/display"
 )
 
 const (
 	// maxPending bounds the work of one refresh. The newest are kept.
 	maxPending = 500
 	pageSize   = 100
-	// recentWindow is how many of the last-asked are searched for the last-answered.
+	// recentWindow is how many answered questions are fetched. The service lists
+	// them by when they were asked, and the menu wants the last few answered.
 	recentWindow = 20
 	// maxDetail is more bytes than a menu or a notification can show.
 	maxDetail = 4096
@@ -63,7 +65,7 @@ func (f *Feed) newest(ctx context.Context, status openapi.QuestionStatus, limit 
 			return nil, false, fmt.Errorf("list the %s questions: %w", status, err)
 		}
 		for _, q := range page.JSON200.Items {
-			questions = append(questions, slim(q))
+			questions = append(questions, forDisplay(q))
 		}
 		if page.JSON200.NextCursor == nil {
 			return questions, false, nil
@@ -73,13 +75,11 @@ func (f *Feed) newest(ctx context.Context, status openapi.QuestionStatus, limit 
 	return questions, true, nil
 }
 
-// slim drops what the companion never shows. The mark on a cut detail keeps
-// one that ends in blank lines from passing for whole.
-func slim(q openapi.Question) openapi.Question {
+// forDisplay drops what the companion never shows, to save memory. A cut detail
+// ends in an ellipsis, or one cut among blank lines would seem to be whole.
+func forDisplay(q openapi.Question) openapi.Question {
 	q.Metadata = nil
-	if len(q.Detail) > maxDetail {
-		q.Detail = strings.ToValidUTF8(q.Detail[:maxDetail], "") + "…"
-	}
+	q.Detail = display.Cut(q.Detail, maxDetail, utf8.RuneLen, "…")
 	return q
 }
 

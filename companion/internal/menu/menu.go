@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/askhook/askhook/companion/internal/icon"
-	"github.com/askhook/askhook/companion/internal/prompt"
+	"github.com/askhook/askhook/companion/internal/view"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -35,7 +35,7 @@ type Item struct {
 	Submenu   bool
 	Checkbox  bool
 	Checked   bool
-	Action    prompt.Action
+	Action    view.Action
 	Children  []Item
 }
 
@@ -52,8 +52,8 @@ type State struct {
 	More    bool               // there are pending questions beyond those
 	Recent  []openapi.Question // answered, the latest first
 
-	Trouble, Remedy string // why the service cannot be reached, and what to do
-	Failure         string // why the last answer was not sent
+	Outage, Advice string // why the service cannot be reached, and what to do
+	Failure        string // why the last answer was not sent
 
 	Paused      bool
 	PausedUntil time.Time // zero until resumed
@@ -62,28 +62,28 @@ type State struct {
 // Menu returns the menu at a moment.
 func (s *State) Menu(now time.Time) Menu {
 	status := s.status()
-	items := []Item{{Label: status}, {Label: prompt.Line(s.Remedy, 2*width)}, {Label: prompt.Line(s.Failure, 2*width)}}
+	items := []Item{{Label: status}, {Label: view.Line(s.Advice, 2*width)}, {Label: view.Line(s.Failure, 2*width)}}
 	for i := range s.Slots.pool {
 		items = append(items, s.questionItem(&s.Slots.pool[i], now))
 	}
 	items = append(items,
 		s.overflowItem(),
 		Item{Separator: true},
-		button("Open the inbox", prompt.Action{Verb: prompt.Open}),
+		button("Open the inbox", view.Action{Verb: view.Open}),
 		s.recentItem(),
 	)
 	items = append(items, s.pauseItems()...)
-	items = append(items, Item{Separator: true}, button("Quit", prompt.Action{Verb: prompt.Quit}))
+	items = append(items, Item{Separator: true}, button("Quit", view.Action{Verb: view.Quit}))
 	return Menu{Icon: s.icon(), Status: status, Waiting: len(s.Pending), Items: items}
 }
 
 // Resolve returns what a click meant when it was made. A panel can send clicks
 // on hidden and disabled items, and those mean nothing.
-func (s *State) Resolve(click Click) prompt.Action {
+func (s *State) Resolve(click Click) view.Action {
 	item := Item{Children: s.Menu(click.At).Items}
 	for _, i := range click.Path {
 		if i >= len(item.Children) || !item.Children[i].Enabled {
-			return prompt.Action{}
+			return view.Action{}
 		}
 		item = item.Children[i]
 	}
@@ -92,7 +92,7 @@ func (s *State) Resolve(click Click) prompt.Action {
 
 func (s *State) icon() icon.State {
 	switch {
-	case s.Trouble != "":
+	case s.Outage != "":
 		return icon.Down
 	case len(s.Pending) > 0:
 		return icon.Waiting
@@ -104,12 +104,12 @@ func (s *State) icon() icon.State {
 
 func (s *State) status() string {
 	switch {
-	case s.Trouble != "":
-		return s.Trouble
+	case s.Outage != "":
+		return s.Outage
 	case s.More:
-		return "More than " + prompt.Waiting(len(s.Pending))
+		return "More than " + view.Waiting(len(s.Pending))
 	case len(s.Pending) > 0:
-		return prompt.Waiting(len(s.Pending))
+		return view.Waiting(len(s.Pending))
 	}
 	return "Nothing is waiting"
 }
@@ -128,7 +128,7 @@ func (s *State) overflowItem() Item {
 	case s.More:
 		label = "Over " + label
 	}
-	return button(label, prompt.Action{Verb: prompt.Open})
+	return button(label, view.Action{Verb: view.Open})
 }
 
 func (s *State) recentItem() Item {
@@ -138,8 +138,8 @@ func (s *State) recentItem() Item {
 	rows := make([]Item, maxRecent)
 	for i, q := range s.Recent[:min(len(s.Recent), maxRecent)] {
 		answer := cmp.Or(strings.Join(q.Answer.Choices, ", "), q.Answer.Text)
-		label := fmt.Sprintf("%s  →  sent “%s”", prompt.Line(q.Question, 36), prompt.Line(answer, 24))
-		rows[i] = button(label, prompt.Action{Verb: prompt.Open, QuestionID: q.ID})
+		label := fmt.Sprintf("%s  →  sent “%s”", view.Line(q.Question, 36), view.Line(answer, 24))
+		rows[i] = button(label, view.Action{Verb: view.Open, QuestionID: q.ID})
 	}
 	return Item{Label: "Recent answers", Enabled: true, Submenu: true, Children: rows}
 }
@@ -148,17 +148,17 @@ func (s *State) recentItem() Item {
 func (s *State) pauseItems() []Item {
 	if !s.Paused {
 		return []Item{{Label: "Pause notifications", Enabled: true, Submenu: true, Children: []Item{
-			button("For an hour", prompt.Action{Verb: prompt.PauseHour}),
-			button("Until I resume", prompt.Action{Verb: prompt.Pause}),
+			button("For an hour", view.Action{Verb: view.PauseHour}),
+			button("Until I resume", view.Action{Verb: view.Pause}),
 		}}, {}}
 	}
 	label := "Resume notifications"
 	if !s.PausedUntil.IsZero() {
 		label += s.PausedUntil.Format(" (paused until 15:04)")
 	}
-	return []Item{{Submenu: true}, button(label, prompt.Action{Verb: prompt.Resume})}
+	return []Item{{Submenu: true}, button(label, view.Action{Verb: view.Resume})}
 }
 
-func button(label string, action prompt.Action) Item {
+func button(label string, action view.Action) Item {
 	return Item{Label: label, Enabled: true, Action: action}
 }

@@ -107,7 +107,7 @@ func TestTheIconShowsWhatMattersMost(t *testing.T) {
 		icon.Idle:    {},
 		icon.Paused:  {Paused: true},
 		icon.Waiting: {Paused: true, Pending: waiting},
-		icon.Down:    {Paused: true, Pending: waiting, Trouble: "The service is down"},
+		icon.Down:    {Paused: true, Pending: waiting, Outage: "The service is down"},
 	} {
 		if got := s.Menu(noon).Icon; got != want || len(icon.Tray(got)) == 0 {
 			t.Errorf("the icon is %q, want %q and a picture of it", got, want)

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/askhook/askhook/companion/internal/prompt"
+	"github.com/askhook/askhook/companion/internal/view"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -26,14 +26,14 @@ func (s *State) questionItem(slot *slot, now time.Time) Item {
 	}
 	q := slot.question
 	rows := questionRows(slot)
-	if prompt.HasCompany(q, s.Pending) { // This comes and goes, so it is last and moves nothing.
+	if view.HasSibling(q, s.Pending) { // This row can vanish, so it is last, where that moves no other.
 		rows = append(rows, Item{Label: "The agent goes on once all its questions are answered"})
 	}
 	for i := range rows {
 		rows[i].Enabled = rows[i].Enabled && slot.clickable(now)
 	}
-	label := prompt.Titled(prompt.Source(q.Agent, q.Cwd), q.Question)
-	return Item{Label: prompt.Line(label, width), Enabled: slot.pending(), Submenu: true, Children: place(rows)}
+	label := view.Titled(view.Source(q.Agent, q.Cwd), q.Question)
+	return Item{Label: view.Line(label, width), Enabled: slot.pending(), Submenu: true, Children: place(rows)}
 }
 
 // place lays rows out, in order, over the shape that every submenu has: plain
@@ -51,12 +51,12 @@ func place(rows []Item) []Item {
 
 func questionRows(slot *slot) []Item {
 	q := slot.question
-	do := func(label string, verb prompt.Verb) Item {
-		return button(label, prompt.Action{Verb: verb, QuestionID: q.ID})
+	do := func(label string, verb view.Verb) Item {
+		return button(label, view.Action{Verb: verb, QuestionID: q.ID})
 	}
 	text, whole := textRows(q)
 	answers := choiceRows(q)
-	others := []Item{{Label: rule}, do(prompt.LabelOpen, prompt.Open), do(prompt.LabelDismiss, prompt.Dismiss)}
+	others := []Item{{Label: rule}, do(view.LabelOpen, view.Open), do(view.LabelDismiss, view.Dismiss)}
 
 	switch {
 	case q.TerminalOnly:
@@ -65,19 +65,19 @@ func questionRows(slot *slot) []Item {
 	case q.Kind == openapi.KindApproval:
 		text = append(text, Item{Label: rule})
 		if allow := slices.IndexFunc(answers, func(row Item) bool { return q.Choices[row.Action.Choice] == openapi.Allow }); allow >= 0 && !whole {
-			answers[allow] = do(prompt.LabelReview, prompt.Open)
+			answers[allow] = do(view.LabelReview, view.Open)
 		}
 	case len(answers) == 0 && len(q.Choices) > 0: // They would look alike here.
-		answers = []Item{do(prompt.LabelChoose, prompt.Open), do(prompt.LabelType, prompt.Type)}
+		answers = []Item{do(view.LabelChoose, view.Open), do(view.LabelType, view.Type)}
 	case q.MultiSelect && len(answers) > 0:
 		for i := range answers {
-			answers[i].Checkbox, answers[i].Checked, answers[i].Action.Verb = true, slot.ticked[i], prompt.Tick
+			answers[i].Checkbox, answers[i].Checked, answers[i].Action.Verb = true, slot.ticked[i], view.Tick
 		}
-		send := do(prompt.LabelSend, prompt.Send)
+		send := do(view.LabelSend, view.Send)
 		send.Enabled = slices.Contains(slot.ticked[:], true)
-		answers = append(answers, send, do(prompt.LabelType, prompt.Type))
+		answers = append(answers, send, do(view.LabelType, view.Type))
 	default:
-		answers = append(answers, do(prompt.LabelType, prompt.Type))
+		answers = append(answers, do(view.LabelType, view.Type))
 	}
 	return slices.Concat(text, answers, others)
 }
@@ -88,25 +88,25 @@ func textRows(q openapi.Question) (rows []Item, whole bool) {
 	if q.Detail != "" {
 		limit = maxQuestionRows
 	}
-	question, wholeQuestion := prompt.Wrap(q.Question, width, limit)
-	detail, wholeDetail := prompt.Quote(q.Detail, width, maxTextRows-len(question))
+	question, wholeQuestion := view.Wrap(q.Question, width, limit)
+	detail, wholeDetail := view.Quote(q.Detail, width, maxTextRows-len(question))
 	for _, line := range question {
 		rows = append(rows, Item{Label: line})
 	}
 	for _, line := range detail {
 		// Enabled, since what is to be allowed must not be faint.
-		rows = append(rows, button(line, prompt.Action{Verb: prompt.Open, QuestionID: q.ID}))
+		rows = append(rows, button(line, view.Action{Verb: view.Open, QuestionID: q.ID}))
 	}
 	return rows, wholeQuestion && wholeDetail
 }
 
 func choiceRows(q openapi.Question) (rows []Item) {
-	labels := prompt.Labels(q, width)
+	labels := view.Labels(q, width)
 	for i, label := range labels[:min(len(labels), maxChoices)] {
 		if i < len(q.Descriptions) && q.Descriptions[i] != "" {
-			label = prompt.Line(label+" — "+q.Descriptions[i], width+width/3)
+			label = view.Line(label+" — "+q.Descriptions[i], width+width/3)
 		}
-		rows = append(rows, button(label, prompt.Action{Verb: prompt.Choose, QuestionID: q.ID, Choice: i}))
+		rows = append(rows, button(label, view.Action{Verb: view.Choose, QuestionID: q.ID, Choice: i}))
 	}
 	return rows
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/askhook/askhook/companion/internal/prompt"
+	"github.com/askhook/askhook/companion/internal/view"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -13,9 +13,9 @@ import (
 // ends. So that the click cannot reach the next question, a slot goes through
 // these steps in turn.
 const (
-	linger   = 1500 * time.Millisecond // greyed out, where it was
-	coolDown = 10 * time.Second        // hidden, and given to nobody
-	warmUp   = time.Second             // showing the next question, but greyed out
+	lingerTime  = 1500 * time.Millisecond // greyed out, where it was
+	reuseDelay  = 10 * time.Second        // hidden, and given to nobody
+	enableDelay = time.Second             // showing the next question, but greyed out
 )
 
 const (
@@ -24,26 +24,26 @@ const (
 )
 
 type slot struct {
-	question openapi.Question // has no ID until the slot is first used
-	armedAt  time.Time        // clicks before this were meant for an earlier question
-	endedAt  time.Time        // zero while the question is pending
-	sending  bool
-	ticked   [maxChoices]bool
+	question  openapi.Question // has no ID until the slot is first used
+	enabledAt time.Time        // clicks before this were meant for an earlier question
+	endedAt   time.Time        // zero while the question is pending
+	sending   bool
+	ticked    [maxChoices]bool
 }
 
 func (s *slot) used() bool    { return s.question.ID != "" }
 func (s *slot) pending() bool { return s.used() && s.endedAt.IsZero() }
 
 func (s *slot) visible(now time.Time) bool {
-	return s.pending() || (s.used() && now.Before(s.endedAt.Add(linger)))
+	return s.pending() || (s.used() && now.Before(s.endedAt.Add(lingerTime)))
 }
 
 func (s *slot) free(now time.Time) bool {
-	return !s.used() || (!s.pending() && !now.Before(s.endedAt.Add(linger+coolDown)))
+	return !s.used() || (!s.pending() && !now.Before(s.endedAt.Add(lingerTime+reuseDelay)))
 }
 
 func (s *slot) clickable(at time.Time) bool {
-	return s.pending() && !s.sending && !at.Before(s.armedAt)
+	return s.pending() && !s.sending && !at.Before(s.enabledAt)
 }
 
 // Slots gives pending questions their places in the menu. A question keeps its
@@ -61,7 +61,7 @@ func (s *Slots) Sync(pending []openapi.Question, now time.Time) {
 		if !slot.pending() {
 			continue
 		}
-		if slices.ContainsFunc(pending, prompt.Is(slot.question.ID)) {
+		if slices.ContainsFunc(pending, view.HasID(slot.question.ID)) {
 			shown++
 		} else {
 			slot.endedAt = now
@@ -75,9 +75,9 @@ func (s *Slots) Sync(pending []openapi.Question, now time.Time) {
 		if next == nil || shown == maxShown {
 			return
 		}
-		bound := slot{question: q, armedAt: now}
+		bound := slot{question: q, enabledAt: now}
 		if next.used() {
-			bound.armedAt = now.Add(warmUp)
+			bound.enabledAt = now.Add(enableDelay)
 		}
 		*next = bound
 		shown++
@@ -89,7 +89,7 @@ func (s *Slots) Sync(pending []openapi.Question, now time.Time) {
 func (s *Slots) NextChange(now time.Time) time.Time {
 	var next time.Time
 	for _, slot := range &s.pool {
-		for _, t := range []time.Time{slot.armedAt, slot.endedAt.Add(linger), slot.endedAt.Add(linger + coolDown)} {
+		for _, t := range []time.Time{slot.enabledAt, slot.endedAt.Add(lingerTime), slot.endedAt.Add(lingerTime + reuseDelay)} {
 			if t.After(now) && (next.IsZero() || t.Before(next)) {
 				next = t
 			}
@@ -99,7 +99,7 @@ func (s *Slots) NextChange(now time.Time) time.Time {
 }
 
 // Tick ticks or unticks a choice of a multi-select question.
-func (s *Slots) Tick(action prompt.Action) {
+func (s *Slots) Tick(action view.Action) {
 	if slot := s.find(action.QuestionID); slot != nil {
 		slot.ticked[action.Choice] = !slot.ticked[action.Choice]
 	}
@@ -118,15 +118,15 @@ func (s *Slots) Ticked(id string) []string {
 	return choices
 }
 
-// Hold greys a question out while its answer is on the way.
-func (s *Slots) Hold(id string) {
+// MarkSending greys a question out while its answer is on the way.
+func (s *Slots) MarkSending(id string) {
 	if slot := s.find(id); slot != nil {
 		slot.sending = true
 	}
 }
 
-// Release lets a question whose answer failed be answered again.
-func (s *Slots) Release(id string) {
+// ClearSending lets a question whose answer failed be answered again.
+func (s *Slots) ClearSending(id string) {
 	if slot := s.find(id); slot != nil {
 		slot.sending = false
 	}

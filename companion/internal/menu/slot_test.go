@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/askhook/askhook/companion/internal/prompt"
+	"github.com/askhook/askhook/companion/internal/view"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -54,7 +54,7 @@ func TestAClickNeverReachesAnotherQuestion(t *testing.T) {
 			for top, parent := range seen[random.IntN(len(seen))].menu.Items {
 				if row := slices.IndexFunc(parent.Children, func(item Item) bool { return item.Label == "Yes" }); row >= 0 {
 					queue = append(queue, aimed{Click{[]int{top, row}, now}, parent.Label})
-					if !slices.ContainsFunc(s.Pending, prompt.Is(parent.Label)) && len(s.Pending) > maxShown {
+					if !slices.ContainsFunc(s.Pending, view.HasID(parent.Label)) && len(s.Pending) > maxShown {
 						reuses++
 					}
 				}
@@ -64,10 +64,10 @@ func TestAClickNeverReachesAnotherQuestion(t *testing.T) {
 			}
 			for _, click := range queue {
 				action := s.Resolve(click.Click)
-				if action == (prompt.Action{}) {
+				if action == (view.Action{}) {
 					continue
 				}
-				if hits++; action != (prompt.Action{Verb: prompt.Choose, QuestionID: click.label}) {
+				if hits++; action != (view.Action{Verb: view.Choose, QuestionID: click.label}) {
 					t.Fatalf("seed %d: a click on Yes of %s became %+v", seed, click.label, action)
 				}
 			}
@@ -108,7 +108,7 @@ func TestAReusedSlotIgnoresClicksForItsFirstSecond(t *testing.T) {
 	if got := s.Resolve(Click{path[:1], click.At}); got.Verb != 0 {
 		t.Errorf("opening the submenu means %+v", got)
 	}
-	s.Slots.Hold("new")
+	s.Slots.MarkSending("new")
 	if got := s.Resolve(click); got.Verb != 0 {
 		t.Errorf("a second click, while the first is being sent, means %+v", got)
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/askhook/askhook/companion/internal/prompt"
+	"github.com/askhook/askhook/companion/internal/view"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -18,8 +18,8 @@ const (
 	buttonWidth = 24
 	// maxButtons is as many as GNOME draws.
 	maxButtons = 3
-	// glanceWidth is the most that every daemon shows of a line without cutting it.
-	glanceWidth = 80
+	// uncutWidth is the most that every daemon shows of a line without cutting it.
+	uncutWidth = 80
 )
 
 // A Notice is one notification.
@@ -27,7 +27,7 @@ type Notice struct {
 	Key         string // a notice replaces the one with the same key
 	Title, Body string // plain text, partly an agent's
 	Generic     string // the gist with none of an agent's text
-	Default     prompt.Action
+	Default     view.Action
 	Buttons     []Button
 	Sticky      bool // it stays until it is closed
 }
@@ -35,7 +35,7 @@ type Notice struct {
 // A Button is a shortcut on a notice. The menu offers all the same.
 type Button struct {
 	Label  string
-	Action prompt.Action
+	Action view.Action
 }
 
 // Finished returns the notice for a turn that has ended. A short turn has none,
@@ -49,33 +49,33 @@ func Finished(turn openapi.TurnEndData, threshold time.Duration) (Notice, bool) 
 	if turn.Outcome == "failed" {
 		what = "Failed after "
 	}
-	what += spoken(took)
+	what += formatDuration(took)
 	return Notice{
 		Key:     "turn " + turn.SessionID,
-		Title:   prompt.Titled(prompt.Source(turn.Agent, turn.Cwd), what),
-		Body:    prompt.Line(turn.FinalResponse, bodyWidth),
+		Title:   view.Titled(view.Source(turn.Agent, turn.Cwd), what),
+		Body:    view.Line(turn.FinalResponse, bodyWidth),
 		Generic: "An agent has ended its turn. " + what + ".",
 	}, true
 }
 
 // Problem returns the notice for something that went wrong. Title must be fixed text.
 func Problem(title, cause string) Notice {
-	return Notice{Key: "problem", Title: title, Body: prompt.Line(cause, bodyWidth), Generic: title + ". The askhook menu says more."}
+	return Notice{Key: "problem", Title: title, Body: view.Line(cause, bodyWidth), Generic: title + ". The askhook menu says more."}
 }
 
 // forQuestion returns the notice for a question that was asked alone.
 func forQuestion(q openapi.Question) Notice {
-	open := prompt.Action{Verb: prompt.Open, QuestionID: q.ID}
+	open := view.Action{Verb: view.Open, QuestionID: q.ID}
 	n := Notice{Title: "Question", Generic: "An agent has a question.", Default: open, Sticky: true}
 	if q.Kind == openapi.KindApproval {
 		n.Title, n.Generic = "Approval needed", "An agent needs your approval."
 	}
-	n.Title = prompt.Titled(prompt.Source(q.Agent, q.Cwd), n.Title)
+	n.Title = view.Titled(view.Source(q.Agent, q.Cwd), n.Title)
 
-	detail, wholeDetail := prompt.Quote(q.Detail, glanceWidth, 1)
-	_, wholeQuestion := prompt.Wrap(q.Question, glanceWidth, 1)
-	lines := append([]string{prompt.Line(q.Question, bodyWidth)}, detail...)
-	labels := prompt.Labels(q, buttonWidth)
+	detail, wholeDetail := view.Quote(q.Detail, uncutWidth, 1)
+	_, wholeQuestion := view.Wrap(q.Question, uncutWidth, 1)
+	lines := append([]string{view.Line(q.Question, bodyWidth)}, detail...)
+	labels := view.Labels(q, buttonWidth)
 
 	switch {
 	case q.TerminalOnly:
@@ -83,14 +83,14 @@ func forQuestion(q openapi.Question) Notice {
 	case q.Kind == openapi.KindApproval:
 		n.Buttons = choiceButtons(q, labels)
 		if allow := slices.Index(labels, openapi.Allow); allow >= 0 && (!wholeQuestion || !wholeDetail) {
-			n.Buttons[allow] = Button{prompt.LabelReview, open}
+			n.Buttons[allow] = Button{view.LabelReview, open}
 		}
 	case q.MultiSelect || len(labels) < len(q.Choices):
-		n.Buttons = []Button{{prompt.LabelChoose, open}}
+		n.Buttons = []Button{{view.LabelChoose, open}}
 	default:
 		n.Buttons = choiceButtons(q, labels)
 		if len(n.Buttons) < maxButtons {
-			n.Buttons = append(n.Buttons, Button{prompt.LabelType, prompt.Action{Verb: prompt.Type, QuestionID: q.ID}})
+			n.Buttons = append(n.Buttons, Button{view.LabelType, view.Action{Verb: view.Type, QuestionID: q.ID}})
 		}
 	}
 	if q.Kind != openapi.KindApproval && len(labels) > 0 {
@@ -103,7 +103,7 @@ func forQuestion(q openapi.Question) Notice {
 func choiceButtons(q openapi.Question, labels []string) []Button {
 	buttons := make([]Button, len(labels))
 	for i, label := range labels {
-		buttons[i] = Button{label, prompt.Action{Verb: prompt.Choose, QuestionID: q.ID, Choice: i}}
+		buttons[i] = Button{label, view.Action{Verb: view.Choose, QuestionID: q.ID, Choice: i}}
 	}
 	return buttons
 }
@@ -111,9 +111,9 @@ func choiceButtons(q openapi.Question, labels []string) []Button {
 // forGroup returns the one notice for what is left of questions asked together.
 func forGroup(questions []openapi.Question) Notice {
 	first := questions[0]
-	open := prompt.Action{Verb: prompt.Open, QuestionID: first.ID}
+	open := view.Action{Verb: view.Open, QuestionID: first.ID}
 	n := Notice{
-		Title:   prompt.Titled(prompt.Source(first.Agent, first.Cwd), prompt.Waiting(len(questions))),
+		Title:   view.Titled(view.Source(first.Agent, first.Cwd), view.Waiting(len(questions))),
 		Body:    list(questions, func(q openapi.Question) string { return q.Question }),
 		Generic: "An agent has questions.",
 		Default: open,
@@ -129,11 +129,11 @@ func forGroup(questions []openapi.Question) Notice {
 
 // forBurst returns the one notice for many questions that came at once.
 func forBurst(questions []openapi.Question) Notice {
-	inbox := prompt.Action{Verb: prompt.Open}
+	inbox := view.Action{Verb: view.Open}
 	return Notice{
-		Title:   prompt.Waiting(len(questions)),
-		Body:    list(questions, func(q openapi.Question) string { return prompt.Titled(prompt.Source(q.Agent, q.Cwd), q.Question) }),
-		Generic: prompt.Waiting(len(questions)) + ".",
+		Title:   view.Waiting(len(questions)),
+		Body:    list(questions, func(q openapi.Question) string { return view.Titled(view.Source(q.Agent, q.Cwd), q.Question) }),
+		Generic: view.Waiting(len(questions)) + ".",
 		Default: inbox,
 		Buttons: []Button{{"Open the inbox", inbox}},
 		Sticky:  true,
@@ -144,7 +144,7 @@ func list(questions []openapi.Question, line func(openapi.Question) string) stri
 	const most = 4
 	var lines []string
 	for _, q := range questions[:min(len(questions), most)] {
-		lines = append(lines, "• "+prompt.Line(line(q), glanceWidth))
+		lines = append(lines, "• "+view.Line(line(q), uncutWidth))
 	}
 	if len(questions) > most {
 		lines = append(lines, fmt.Sprintf("and %d more", len(questions)-most))
@@ -152,8 +152,8 @@ func list(questions []openapi.Question, line func(openapi.Question) string) stri
 	return strings.Join(lines, "\n")
 }
 
-// spoken writes a duration as "45s", "2m 5s" or "1h 30m".
-func spoken(d time.Duration) string {
+// formatDuration writes a duration as "45s", "2m 5s" or "1h 30m".
+func formatDuration(d time.Duration) string {
 	seconds := int(d.Round(time.Second).Seconds())
 	switch {
 	case seconds < 60:

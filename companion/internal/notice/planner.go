@@ -5,12 +5,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/askhook/askhook/companion/internal/prompt"
+	"github.com/askhook/askhook/companion/internal/view"
 	"github.com/askhook/askhook/openapi"
 )
 
 const (
-	// More than burstSize prompts within burstWindow become one summary.
+	// More than burstSize alerts within burstWindow become one summary.
 	burstSize   = 3
 	burstWindow = 5 * time.Second
 	burstKey    = "burst"
@@ -35,8 +35,8 @@ type Change struct {
 	Notice
 }
 
-// A call is a question, or a group of them, that waits for the person.
-type call struct {
+// An alert is one question, or a group asked together, and when it was last announced.
+type alert struct {
 	questions []openapi.Question
 	grouped   bool // it has had more than one question
 	inBurst   bool
@@ -50,8 +50,8 @@ type call struct {
 type Planner struct {
 	RemindAfter time.Duration
 
-	calls map[string]*call
-	shown map[string]Notice
+	alerts map[string]*alert
+	shown  map[string]Notice
 }
 
 // Plan returns the changes that bring the notifications in line with pending.
@@ -64,10 +64,10 @@ func (p *Planner) Plan(pending []openapi.Question, now time.Time) []Change {
 	var keys []string
 	var burst []openapi.Question
 	for _, key := range order {
-		if c := p.calls[key]; c.inBurst {
-			burst = append(burst, c.questions...)
+		if a := p.alerts[key]; a.inBurst {
+			burst = append(burst, a.questions...)
 		} else {
-			wanted[key], keys = c.notice(), append(keys, key)
+			wanted[key], keys = a.notice(), append(keys, key)
 		}
 	}
 	if len(burst) > 0 {
@@ -98,8 +98,8 @@ func (p *Planner) Plan(pending []openapi.Question, now time.Time) []Change {
 // NextChange returns when the next reminder is due, or the zero time.
 func (p *Planner) NextChange() time.Time {
 	var next time.Time
-	for _, c := range p.calls {
-		if due := c.raisedAt.Add(c.gap); c.gap > 0 && (next.IsZero() || due.Before(next)) {
+	for _, a := range p.alerts {
+		if due := a.raisedAt.Add(a.gap); a.gap > 0 && (next.IsZero() || due.Before(next)) {
 			next = due
 		}
 	}
@@ -109,31 +109,31 @@ func (p *Planner) NextChange() time.Time {
 // Again returns the change that puts a question's notice back, since a daemon
 // closes one whose button is pressed.
 func (p *Planner) Again(q openapi.Question) []Change {
-	if n, ok := p.shown[prompt.Group(q)]; ok {
+	if n, ok := p.shown[view.GroupKey(q)]; ok {
 		return []Change{{Show, n}}
 	}
 	return nil
 }
 
-// track sorts the pending questions into calls, and returns their keys, oldest first.
+// track sorts the pending questions into alerts, and returns their keys, oldest first.
 func (p *Planner) track(pending []openapi.Question) (order []string) {
-	calls := map[string]*call{}
+	alerts := map[string]*alert{}
 	for _, q := range pending {
-		key := prompt.Group(q)
-		if calls[key] == nil {
-			c := call{}
+		key := view.GroupKey(q)
+		if alerts[key] == nil {
+			a := alert{}
 			// A group's name may be used again, by questions that are all new.
-			if old := p.calls[key]; old != nil && slices.ContainsFunc(old.questions, prompt.Is(q.ID)) {
-				c = *old
-				c.questions = nil
+			if old := p.alerts[key]; old != nil && slices.ContainsFunc(old.questions, view.HasID(q.ID)) {
+				a = *old
+				a.questions = nil
 			}
-			calls[key], order = &c, append(order, key)
+			alerts[key], order = &a, append(order, key)
 		}
-		c := calls[key]
-		c.questions = append(c.questions, q)
-		c.grouped = c.grouped || len(c.questions) > 1
+		a := alerts[key]
+		a.questions = append(a.questions, q)
+		a.grouped = a.grouped || len(a.questions) > 1
 	}
-	p.calls = calls
+	p.alerts = alerts
 	return order
 }
 
@@ -141,41 +141,41 @@ func (p *Planner) track(pending []openapi.Question) (order []string) {
 // ones and those due for a reminder, or else the summary of a burst.
 func (p *Planner) raise(order []string, now time.Time) map[string]bool {
 	raised := map[string]bool{}
-	var recent []*call
+	var recent []*alert
 	burstGoesOn := false
 	for _, key := range order {
-		c := p.calls[key]
-		burstGoesOn = burstGoesOn || (c.inBurst && now.Sub(c.raisedAt) < burstWindow)
+		a := p.alerts[key]
+		burstGoesOn = burstGoesOn || (a.inBurst && now.Sub(a.raisedAt) < burstWindow)
 		switch {
-		case c.raisedAt.IsZero():
-			c.raisedAt, c.gap, raised[key] = now, p.RemindAfter, true
-		case c.gap > 0 && !now.Before(c.raisedAt.Add(c.gap)):
-			c.raisedAt, c.gap, raised[key] = now, max(min(2*c.gap, maxReminderGap), p.RemindAfter), true
-			c.reminded = true
-			if c.inBurst && !burstGoesOn {
+		case a.raisedAt.IsZero():
+			a.raisedAt, a.gap, raised[key] = now, p.RemindAfter, true
+		case a.gap > 0 && !now.Before(a.raisedAt.Add(a.gap)):
+			a.raisedAt, a.gap, raised[key] = now, max(min(2*a.gap, maxReminderGap), p.RemindAfter), true
+			a.reminded = true
+			if a.inBurst && !burstGoesOn {
 				raised[burstKey] = true
 			}
 		}
-		if now.Sub(c.raisedAt) < burstWindow {
-			recent = append(recent, c)
+		if now.Sub(a.raisedAt) < burstWindow {
+			recent = append(recent, a)
 		}
 	}
 	if len(raised) > 0 && len(recent) > burstSize {
-		for _, c := range recent {
-			c.inBurst = true
+		for _, a := range recent {
+			a.inBurst = true
 		}
 		raised[burstKey] = !burstGoesOn
 	}
 	return raised
 }
 
-func (c *call) notice() Notice {
-	n := forQuestion(c.questions[0])
-	if c.grouped {
+func (a *alert) notice() Notice {
+	n := forQuestion(a.questions[0])
+	if a.grouped {
 		// Its buttons must not turn into the next question's under the pointer.
-		n = forGroup(c.questions)
+		n = forGroup(a.questions)
 	}
-	if c.reminded {
+	if a.reminded {
 		n.Title, n.Generic = "Reminder · "+n.Title, "Reminder: "+n.Generic
 	}
 	return n

@@ -20,8 +20,8 @@ import (
 
 const (
 	daemonName = "org.freedesktop.Notifications"
-	// farewell is how long a hung daemon can delay the exit.
-	farewell = time.Second
+	// exitTimeout is how long a hung daemon can delay the exit.
+	exitTimeout = time.Second
 	// When a notification comes or goes, another may slide under the pointer. For
 	// this long, a press may have been aimed at the one that was there before.
 	settleTime = 500 * time.Millisecond
@@ -57,7 +57,7 @@ func openDriver(logger *slog.Logger) (*driver, error) {
 func (n *Notifier) Run(ctx context.Context) error {
 	d := n.driver
 	defer d.conn.Close()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(farewell, func() { d.conn.Close() }) })()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(exitTimeout, func() { d.conn.Close() }) })()
 
 	// The library's callbacks run on a goroutine of its own.
 	reports := make(chan func(), 16)

@@ -8,14 +8,14 @@ import (
 	"sync"
 
 	"github.com/askhook/askhook/companion/internal/notice"
-	"github.com/askhook/askhook/companion/internal/prompt"
+	"github.com/askhook/askhook/companion/internal/view"
 )
 
 const appName = "askhook"
 
 // A Press is a press on a notice or on one of its buttons.
 type Press struct {
-	Action prompt.Action
+	Action view.Action
 	// Unsure means that the notifications had just moved, so the press may have
 	// been aimed at another.
 	Unsure bool

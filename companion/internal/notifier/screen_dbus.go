@@ -17,7 +17,7 @@ import (
 	"github.com/askhook/askhook/companion/internal/bus"
 	"github.com/askhook/askhook/companion/internal/icon"
 	"github.com/askhook/askhook/companion/internal/notice"
-	"github.com/askhook/askhook/companion/internal/prompt"
+	"github.com/askhook/askhook/companion/internal/view"
 )
 
 func (d *driver) apply(change notice.Change) {
@@ -124,11 +124,11 @@ func notification(e *entry, capabilities []string) notify.Notification {
 }
 
 // keyOf names the question, so that an id which a daemon reuses cannot answer another.
-func keyOf(action prompt.Action) string {
+func keyOf(action view.Action) string {
 	return fmt.Sprintf("%s/%d/%d", action.QuestionID, action.Verb, action.Choice)
 }
 
-func actionFor(n notice.Notice, key string) (prompt.Action, bool) {
+func actionFor(n notice.Notice, key string) (view.Action, bool) {
 	for _, button := range n.Buttons {
 		if keyOf(button.Action) == key {
 			return button.Action, true

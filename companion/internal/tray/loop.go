@@ -22,9 +22,9 @@ type eventLoop struct {
 	quit func()
 }
 
-// around runs the loop for as long as work does. Prepare comes first, and keeps
+// runDuring runs the loop for as long as work does. Prepare comes first, and keeps
 // the panel waiting. Interrupt must make work return.
-func (l eventLoop) around(prepare func(), work func() error, interrupt func()) error {
+func (l eventLoop) runDuring(prepare func(), work func() error, interrupt func()) error {
 	result, ended := make(chan error, 2), make(chan struct{})
 	giveUp := time.AfterFunc(startLimit, func() {
 		result <- errNoIcon

@@ -52,7 +52,7 @@ func Run(ctx context.Context, first menu.Menu, use func(context.Context, *Tray) 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	t := &Tray{ctx: ctx, clicks: make(chan menu.Click, 64)}
-	return eventLoop{loop, quit}.around(func() { t.Draw(first) }, func() error {
+	return eventLoop{loop, quit}.runDuring(func() { t.Draw(first) }, func() error {
 		defer t.forwarders.Wait()
 		defer cancel()
 		return use(ctx, t)
@@ -137,7 +137,7 @@ func (r *row) draw(want menu.Item) {
 		return
 	}
 	if want.Label != r.label {
-		r.item.SetTitle(literal(want.Label, runtime.GOOS))
+		r.item.SetTitle(escapeMnemonic(want.Label, runtime.GOOS))
 	}
 	if want.Enabled != r.enabled {
 		pick(want.Enabled, r.item.Enable, r.item.Disable)()
@@ -158,8 +158,8 @@ func pick(condition bool, yes, no func()) func() {
 	return no
 }
 
-// literal doubles the character that a system's menus take for a mnemonic.
-func literal(label, system string) string {
+// escapeMnemonic doubles the character that a system's menus take for a mnemonic.
+func escapeMnemonic(label, system string) string {
 	switch system {
 	case "darwin":
 		return label

@@ -1,10 +1,10 @@
-package prompt
+package view
 
 import (
 	"strings"
 	"unicode"
 
-	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/openapi/display"
 )
 
 const ellipsis = "…"
@@ -12,7 +12,7 @@ const ellipsis = "…"
 // Line returns an agent's text as one line of at most width columns. A line
 // that had to be cut ends with an ellipsis.
 func Line(text string, width int) string {
-	line := flatten(text)
+	line := display.OneLine(text)
 	if columns(line) <= width {
 		return line
 	}
@@ -24,7 +24,7 @@ func Line(text string, width int) string {
 // line ends with an ellipsis.
 func Wrap(text string, width, limit int) (lines []string, whole bool) {
 	for paragraph := range strings.Lines(text) {
-		for rest := flatten(paragraph); rest != ""; {
+		for rest := display.OneLine(paragraph); rest != ""; {
 			if len(lines) == limit {
 				return markCut(lines, width), false
 			}
@@ -41,7 +41,7 @@ func Wrap(text string, width, limit int) (lines []string, whole bool) {
 // from one that is only continued.
 func Quote(text string, width, limit int) (lines []string, whole bool) {
 	const begun, continued = "│ ", "↪ "
-	for line := range strings.Lines(strings.TrimRight(openapi.Visible(text), "\n")) {
+	for line := range strings.Lines(strings.TrimRight(display.Visible(text), "\n")) {
 		rest := strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")
 		for margin := begun; margin == begun || rest != ""; margin = continued {
 			if len(lines) == limit {
@@ -55,10 +55,10 @@ func Quote(text string, width, limit int) (lines []string, whole bool) {
 	return lines, true
 }
 
-// bothEnds is Line with the ellipsis in the middle, for labels such as paths
+// cutMiddle is Line with the ellipsis in the middle, for labels such as paths
 // that tend to differ at the end.
-func bothEnds(text string, width int) string {
-	line := flatten(text)
+func cutMiddle(text string, width int) string {
+	line := display.OneLine(text)
 	if columns(line) <= width {
 		return line
 	}
@@ -70,18 +70,14 @@ func bothEnds(text string, width int) string {
 	return head(line, width-1-width/3) + ellipsis + string(end)
 }
 
-// look returns a line without the characters that draw nothing, such as joiners.
-func look(line string) string {
+// withoutInvisible returns a line without the characters that draw nothing, such as joiners.
+func withoutInvisible(line string) string {
 	return strings.Join(strings.Fields(strings.Map(func(r rune) rune {
 		if unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
 			return -1
 		}
 		return r
 	}, line)), " ")
-}
-
-func flatten(text string) string {
-	return strings.Join(strings.Fields(openapi.Visible(text)), " ")
 }
 
 func markCut(lines []string, width int) []string {
@@ -101,24 +97,12 @@ func firstWords(line string, width int) string {
 	return part
 }
 
-func head(line string, width int) string {
-	for i, r := range line {
-		if width -= runeColumns(r); width < 0 {
-			return line[:i]
-		}
-	}
-	return line
-}
+func head(line string, width int) string { return display.Head(line, width, runeColumns) }
 
-func columns(line string) int {
-	n := 0
-	for _, r := range line {
-		n += runeColumns(r)
-	}
-	return n
-}
+func columns(line string) int { return display.Size(line, runeColumns) }
 
-// runeColumns errs on the wide side, so that text which is said to fit does.
+// runeColumns is the width of a character in a menu. It errs on the wide side,
+// so that a panel never cuts text that we take to be shown whole.
 func runeColumns(r rune) int {
 	const firstWideScript = 0x1100
 	switch {

@@ -1,4 +1,4 @@
-package prompt
+package view
 
 import (
 	"math/rand/v2"

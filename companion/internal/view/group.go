@@ -1,0 +1,28 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/askhook/askhook/openapi"
+)
+
+// GroupKey returns a key that questions asked together share, and no others.
+func GroupKey(q openapi.Question) string {
+	if q.Group == "" {
+		return q.ID
+	}
+	return fmt.Sprintf("%q %q", q.SessionID, q.Group)
+}
+
+// HasID returns a test for the question with an id.
+func HasID(id string) func(openapi.Question) bool {
+	return func(q openapi.Question) bool { return q.ID == id }
+}
+
+// HasSibling reports whether another question of q's group is pending.
+func HasSibling(q openapi.Question, pending []openapi.Question) bool {
+	return q.Group != "" && slices.ContainsFunc(pending, func(other openapi.Question) bool {
+		return other.ID != q.ID && other.Group == q.Group && other.SessionID == q.SessionID
+	})
+}
