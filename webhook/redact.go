@@ -2,20 +2,12 @@ package webhook
 
 import (
 	"cmp"
-	"context"
-	"crypto/tls"
 	"encoding/base64"
-	"errors"
-	"fmt"
 	"html"
-	"io"
-	"net"
-	"net/http"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/askhook/askhook/openapi/display"
@@ -26,6 +18,8 @@ const (
 	// A whole path or value is hidden from minSecretBytes on, and one word of
 	// it from minSecretWordBytes on. Shorter ones match ordinary text.
 	minSecretBytes, minSecretWordBytes = 4, 8
+
+	lowerCase = "abcdefghijklmnopqrstuvwxyz"
 )
 
 // Redact returns the scheme and host of a URL, whose other parts may be secret.
@@ -37,42 +31,6 @@ func Redact(rawURL string) string {
 	return u.Scheme + "://" + u.Host
 }
 
-// cause says why an exchange failed. It never passes on the text of an error
-// that it does not know, since those of net/http quote URLs and replies.
-func cause(err error, took time.Duration) string {
-	if opErr, ok := errors.AsType[*net.OpError](err); ok && opErr.Op == "proxyconnect" {
-		return "the proxy cannot be reached: " + cause(opErr.Err, took)
-	}
-	if refusal, ok := errors.AsType[refusalError](err); ok {
-		return refusal.Error()
-	}
-	if dnsErr, ok := errors.AsType[*net.DNSError](err); ok {
-		if dnsErr.IsNotFound {
-			return "no such host"
-		}
-		return "the host's name could not be looked up"
-	}
-	if certErr, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return "the TLS certificate is refused: " + cut(display.OneLine(strings.TrimPrefix(certErr.Err.Error(), "x509: ")), 200)
-	}
-	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok || errors.Is(err, http.ErrSchemeMismatch) {
-		return "it does not speak TLS; try http:// or another port"
-	}
-	if netErr, ok := errors.AsType[net.Error](err); ok && netErr.Timeout() {
-		return fmt.Sprintf("timeout: no complete reply within %v", took.Round(100*time.Millisecond))
-	}
-	if opErr, ok := errors.AsType[*net.OpError](err); ok {
-		return opErr.Err.Error() // the system's words, such as "connect: connection refused"
-	}
-	switch {
-	case errors.Is(err, context.Canceled):
-		return "the attempt was cancelled"
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return "the connection closed before the reply was complete"
-	}
-	return "no valid HTTP reply came"
-}
-
 // excerpt returns the start of a reply, fit for the delivery log. Receivers
 // repeat what they were sent: a 404 page names the path, and ntfy returns the
 // topic and the answer link.
@@ -80,11 +38,42 @@ func excerpt(reply []byte, target Target, event Event) string {
 	text := string(reply)
 	if len(text) >= minSecretBytes {
 		for _, secret := range secretsOf(target, event) {
-			text = strings.ReplaceAll(text, secret, hidden)
+			text = hide(text, secret)
 		}
 	}
 	text = text[:min(len(text), 2*maxExcerptBytes)]
 	return display.Cut(display.Visible(text), maxExcerptBytes, utf8.RuneLen, ellipsis)
+}
+
+// hide replaces each occurrence of secret in text. A secret of plain lower-case
+// words, such as the path /hook, stays where it is only part of a longer word,
+// as in /srv/hooks: that is a coincidence, and hiding it would garble the reply.
+func hide(text, secret string) string {
+	if strings.Trim(secret, lowerCase+"/") != "" {
+		return strings.ReplaceAll(text, secret, hidden)
+	}
+	var shown strings.Builder
+	for {
+		before, after, found := strings.Cut(text, secret)
+		shown.WriteString(before)
+		switch {
+		case !found:
+			return shown.String()
+		case formOneWord(shown.String(), secret), formOneWord(secret, after):
+			shown.WriteString(secret)
+		default:
+			shown.WriteString(hidden)
+		}
+		text = after
+	}
+}
+
+// formOneWord reports whether a word runs on from the end of left into right.
+// The last letter of an escape, such as \n or %2f, is not part of a word.
+func formOneWord(left, right string) bool {
+	stem := strings.TrimRight(left, lowerCase)
+	endsInEscape := len(left)-len(stem) == 1 && (strings.HasSuffix(stem, `\`) || strings.HasSuffix(stem, "%2"))
+	return stem != left && !endsInEscape && strings.IndexAny(right, lowerCase) == 0
 }
 
 // secretsOf lists what a request holds that no record may show, in the
@@ -92,7 +81,9 @@ func excerpt(reply []byte, target Target, event Event) string {
 func secretsOf(target Target, event Event) []string {
 	var secrets []string
 	add := func(secret string, minBytes int) {
-		if len(secret) >= minBytes {
+		// A header such as "X-Debug: true" must not hide every true in a JSON reply.
+		isLiteral := secret == "true" || secret == "false" || secret == "null"
+		if len(secret) >= minBytes && !isLiteral {
 			secrets = append(secrets, secret, html.EscapeString(secret), strings.ReplaceAll(secret, "/", `\/`))
 		}
 	}

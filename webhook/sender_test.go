@@ -117,6 +117,22 @@ func TestAnEchoedRequestLeavesNoSecretInTheExcerpt(t *testing.T) {
 	}
 }
 
+func TestAnExcerptHidesOnlyWhatRepeatsTheRequest(t *testing.T) {
+	target := Target{URL: "https://example.com/hook", Headers: map[string]string{"X-Debug": "true", "X-Stage": "test", "X-Key": "k3yK3y"}}
+	for reply, want := range map[string]string{
+		"at /srv/app/hooks/x.js":        "at /srv/app/hooks/x.js",
+		`{"ok": true, "v": "latest"}`:   `{"ok": true, "v": "latest"}`,
+		"Cannot POST /hook":             "Cannot POST [hidden]",
+		"no https://example.com/hook?a": "no https://example.com[hidden]?a",
+		`stage\ntest %2ftest testing`:   `stage\n[hidden] %2f[hidden] testing`,
+		"keyk3yK3ys":                    "key[hidden]s",
+	} {
+		if got := excerpt([]byte(reply), target, testEvent); got != want {
+			t.Errorf("excerpt(%q) = %q, want %q", reply, got, want)
+		}
+	}
+}
+
 func TestConnectionErrorsNameTheirCause(t *testing.T) {
 	untrusted := httptest.NewUnstartedServer(http.NotFoundHandler())
 	untrusted.Config.ErrorLog = log.New(io.Discard, "", 0)
