@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	// drainDelay lets a load balancer see /readyz fail before a node stops listening.
-	drainDelay    = 3 * time.Second
-	shutdownGrace = 10 * time.Second
+	// clusterDrainDelay lets a load balancer see /readyz fail before a node stops listening.
+	clusterDrainDelay = 3 * time.Second
+	shutdownGrace     = 10 * time.Second
 )
 
 // A front is the service's listener and the names that it goes by.
@@ -32,15 +32,11 @@ type front struct {
 	url      string
 	public   *url.URL // may be nil
 	client   *http.Client
-	drain    time.Duration
 	log      *slog.Logger
 }
 
 func listen(config Config) (*front, error) {
 	f := &front{log: config.Logger}
-	if config.Database != "" {
-		f.drain = drainDelay
-	}
 	var err error
 	if f.public, err = parsePublicURL(config.PublicURL); err != nil {
 		return nil, err
@@ -122,7 +118,7 @@ func (f *front) linkBase() string {
 }
 
 // serve handles requests until ctx ends, and then drains.
-func (f *front) serve(ctx context.Context, handler *api.API) error {
+func (f *front) serve(ctx context.Context, handler *api.API, drainDelay time.Duration) error {
 	server := &http.Server{
 		Handler:           handler,
 		ReadHeaderTimeout: 10 * time.Second,
@@ -142,7 +138,7 @@ func (f *front) serve(ctx context.Context, handler *api.API) error {
 	}
 
 	handler.Drain()
-	time.Sleep(f.drain)
+	time.Sleep(drainDelay)
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 	defer cancel()
 	if server.Shutdown(grace) != nil {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/moby/sys/atomicwriter"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -54,8 +55,9 @@ func (s *Server) adoptFile(ctx context.Context, name string, role openapi.Role, 
 		}
 		s.config.Logger.Warn("replaced a revoked token", "file", path)
 	}
-	if err := replaceFile(path, []byte(fresh+"\n")); err != nil {
-		return "", err
+	_ = os.Remove(path) // It holds no usable token, and atomicwriter would refuse a symbolic link.
+	if err := atomicwriter.WriteFile(path, []byte(fresh+"\n"), 0o600); err != nil {
+		return "", fmt.Errorf("write %s: %w", path, err)
 	}
 	return fresh, s.adopt(ctx, path, fresh, role)
 }
@@ -80,7 +82,7 @@ func (s *Server) advertise(ctx context.Context) error {
 		PID int    `json:"pid"`
 	}{s.URL(), os.Getpid()})
 	content = append(content, '\n')
-	if err = errors.Join(err, replaceFile(path, content)); err != nil {
+	if err := errors.Join(err, atomicwriter.WriteFile(path, content, 0o600)); err != nil {
 		s.config.Logger.Warn("cannot say where the service is; set ASKHOOK_URL for other commands", "error", err)
 	}
 	<-ctx.Done()
@@ -89,18 +91,4 @@ func (s *Server) advertise(ctx context.Context) error {
 		return os.Remove(path)
 	}
 	return nil
-}
-
-// replaceFile writes a file that only its owner can read, all at once.
-func replaceFile(path string, content []byte) error {
-	file, err := os.CreateTemp(filepath.Dir(path), ".new-*")
-	if err != nil {
-		return fmt.Errorf("write %s: %w", path, err)
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(content)
-	if err := errors.Join(err, file.Close()); err != nil {
-		return fmt.Errorf("write %s: %w", path, err)
-	}
-	return os.Rename(file.Name(), path)
 }

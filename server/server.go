@@ -12,7 +12,6 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
-	"runtime"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -21,6 +20,7 @@ import (
 	"github.com/askhook/askhook/server/internal/access"
 	"github.com/askhook/askhook/server/internal/api"
 	"github.com/askhook/askhook/server/internal/dispatch"
+	"github.com/askhook/askhook/server/internal/endpoint"
 	"github.com/askhook/askhook/server/internal/inbox"
 	"github.com/askhook/askhook/server/internal/metrics"
 	"github.com/askhook/askhook/server/internal/store"
@@ -30,9 +30,6 @@ import (
 const (
 	defaultListen    = "127.0.0.1:7463"
 	defaultRetention = 30 * 24 * time.Hour
-	// The service's heap is so small that under load the collector would run all
-	// the time. Memory that is never touched spaces it out, and is not resident.
-	ballastBytes = 16 << 20
 )
 
 // ErrInUse means that another service has the SQLite store open.
@@ -84,9 +81,12 @@ type Gateway interface {
 type Server struct {
 	config Config
 	store  *store.Store
+	queue  dispatch.Queue
 	inbox  *inbox.Inbox
 	access *access.Keeper
 	front  *front
+
+	drainDelay time.Duration // how long /readyz fails before the listener closes
 
 	adminToken, agentToken string
 }
@@ -102,12 +102,7 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	}
 
 	s := &Server{config: config}
-	var err error
-	if config.Database == "" {
-		s.store, err = store.OpenSQLite(ctx, sqlitePath(config.Home), config.Logger)
-	} else {
-		s.store, err = store.OpenPostgres(ctx, config.Database, config.Logger)
-	}
+	err := s.openStore(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -122,6 +117,22 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 		return nil, errors.Join(err, s.front.close(), s.store.Close())
 	}
 	return s, nil
+}
+
+// openStore is the one place that chooses between SQLite and PostgreSQL.
+func (s *Server) openStore(ctx context.Context) error {
+	if s.config.Database == "" {
+		db, err := store.OpenSQLite(ctx, sqlitePath(s.config.Home), s.config.Logger)
+		if err == nil {
+			s.store, s.queue = db.Store, dispatch.NewLanes(db)
+		}
+		return err
+	}
+	db, err := store.OpenPostgres(ctx, s.config.Database, s.config.Logger)
+	if err == nil {
+		s.store, s.queue, s.drainDelay = db.Store, dispatch.NewRiver(db), clusterDrainDelay
+	}
+	return err
 }
 
 func sqlitePath(home string) string { return filepath.Join(home, "askhook.db") }
@@ -145,17 +156,15 @@ func (s *Server) Client(token string) *openapi.ClientWithResponses {
 // Run serves until ctx ends. Then it lets the requests and attempts in
 // progress finish, for a few seconds at most, and closes the store.
 func (s *Server) Run(ctx context.Context, agent Agent) error {
-	ballast := make([]byte, ballastBytes)
-	defer runtime.KeepAlive(ballast)
-
 	log := s.config.Logger
 	counts := metrics.New(s.store)
+	guard := webhook.Guard{AllowPrivate: s.front.private(), Allow: s.config.AllowNetworks}
 	dispatcher := dispatch.New(dispatch.Config{
-		Store: s.store, AnswerURL: s.inbox.AnswerURL, Metrics: counts, Log: log,
-		Guard: webhook.Guard{AllowPrivate: s.front.private(), Allow: s.config.AllowNetworks},
+		Store: s.store, Queue: s.queue, Guard: guard, AnswerURL: s.inbox.AnswerURL, Metrics: counts, Log: log,
 	})
 	handler := api.New(api.Config{
-		Store: s.store, Inbox: s.inbox, Dispatcher: dispatcher, Access: s.access, Metrics: counts, Log: log,
+		Store: s.store, Inbox: s.inbox, Endpoints: endpoint.NewRegistry(s.store, guard), Dispatcher: dispatcher,
+		Access: s.access, Metrics: counts, Log: log,
 		Version: s.config.Version, ListenHost: s.front.host, PublicURL: s.front.public,
 		Gateway: agent.Gateway, CallMCP: agent.CallMCP, MCP: agent.MCP,
 	})
@@ -175,7 +184,7 @@ func (s *Server) Run(ctx context.Context, agent Agent) error {
 	g.Go(func() error { return s.advertise(ctx) })
 	g.Go(func() error {
 		defer stopWorking()
-		return s.front.serve(ctx, handler)
+		return s.front.serve(ctx, handler, s.drainDelay)
 	})
 	return errors.Join(g.Wait(), s.store.Close())
 }

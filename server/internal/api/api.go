@@ -15,6 +15,7 @@ import (
 	"github.com/askhook/askhook/openapi"
 	"github.com/askhook/askhook/server/internal/access"
 	"github.com/askhook/askhook/server/internal/dispatch"
+	"github.com/askhook/askhook/server/internal/endpoint"
 	"github.com/askhook/askhook/server/internal/inbox"
 	"github.com/askhook/askhook/server/internal/metrics"
 	"github.com/askhook/askhook/server/internal/problem"
@@ -28,6 +29,7 @@ import (
 type Config struct {
 	Store      *store.Store
 	Inbox      *inbox.Inbox
+	Endpoints  *endpoint.Registry
 	Dispatcher *dispatch.Dispatcher
 	Access     *access.Keeper
 	Metrics    *metrics.Metrics

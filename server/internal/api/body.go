@@ -3,7 +3,6 @@ package api
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"net/http"
@@ -12,13 +11,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/labstack/echo/v4"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/askhook/askhook/openapi/display"
 	"github.com/askhook/askhook/server/internal/problem"
 )
 
@@ -119,7 +118,7 @@ func explain(err error, target any) error {
 		return badJSON("The body is not JSON: %v, at byte %d. Check its quotes and commas.", syntax.Err, syntax.ByteOffset+1)
 	}
 	if unknown, ok := errors.AsType[*json.SemanticError](err); ok && errors.Is(err, json.ErrUnknownName) {
-		return unknownField(fmt.Sprintf("%.80s", unknown.JSONPointer.LastToken()), target)
+		return unknownField(display.Head(unknown.JSONPointer.LastToken(), 80, display.Characters), target)
 	}
 	return problem.WrongType("", err)
 }
@@ -128,9 +127,9 @@ func unknownField(name string, target any) error {
 	var known []string
 	for field := range reflect.TypeOf(target).Elem().Fields() {
 		known = append(known, jsonName(field))
-		if meant := jsonName(field); levenshtein.ComputeDistance(strings.ToLower(name), meant) <= len(meant)/3 || strings.HasPrefix(meant, name+"_") {
-			return problem.Invalid(name, "is not a field of this request. Did you mean %s?", meant)
-		}
+	}
+	if suggestion := problem.DidYouMean(name, known); suggestion != "" {
+		return problem.Invalid(name, "is not a field of this request. %s", suggestion)
 	}
 	return problem.Invalid(name, "is not a field of this request: use %s", either(known))
 }

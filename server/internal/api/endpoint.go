@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/askhook/askhook/openapi"
-	"github.com/askhook/askhook/server/internal/dispatch"
+	"github.com/askhook/askhook/server/internal/endpoint"
 	"github.com/askhook/askhook/server/internal/problem"
 	"github.com/askhook/askhook/server/internal/store"
 )
@@ -14,7 +14,7 @@ const statsHours = 24
 
 // CreateEndpoint adds an endpoint and shows its secret.
 func (a *API) CreateEndpoint(ctx context.Context, r CreateEndpointRequestObject) (CreateEndpointResponseObject, error) {
-	e, err := a.Dispatcher.AddEndpoint(ctx, *r.Body)
+	e, err := a.Endpoints.Add(ctx, *r.Body)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +49,7 @@ func (a *API) GetEndpoint(ctx context.Context, r GetEndpointRequestObject) (GetE
 
 // UpdateEndpoint changes an endpoint.
 func (a *API) UpdateEndpoint(ctx context.Context, r UpdateEndpointRequestObject) (UpdateEndpointResponseObject, error) {
-	e, err := a.Dispatcher.ChangeEndpoint(ctx, r.ID, *r.Body)
+	e, err := a.Endpoints.Change(ctx, r.ID, *r.Body)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func (a *API) UpdateEndpoint(ctx context.Context, r UpdateEndpointRequestObject)
 
 // RotateSecret makes and shows a new secret.
 func (a *API) RotateSecret(ctx context.Context, r RotateSecretRequestObject) (RotateSecretResponseObject, error) {
-	e, err := a.Dispatcher.RotateSecret(ctx, r.ID)
+	e, err := a.Endpoints.RotateSecret(ctx, r.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func (a *API) RotateSecret(ctx context.Context, r RotateSecretRequestObject) (Ro
 
 // DeleteEndpoint removes an endpoint.
 func (a *API) DeleteEndpoint(ctx context.Context, r DeleteEndpointRequestObject) (DeleteEndpointResponseObject, error) {
-	return DeleteEndpoint204Response{}, a.Dispatcher.RemoveEndpoint(ctx, r.ID)
+	return DeleteEndpoint204Response{}, a.Endpoints.Remove(ctx, r.ID)
 }
 
 // TestEndpoint sends a test event.
@@ -106,7 +106,7 @@ func (a *API) withBacklog(ctx context.Context, e openapi.Endpoint) (_ openapi.En
 func showEndpoint(e *store.Endpoint) openapi.Endpoint {
 	headers := map[string]string{}
 	for name := range e.Headers {
-		headers[name] = dispatch.HiddenValue
+		headers[name] = endpoint.HiddenValue
 	}
 	return openapi.Endpoint{
 		ID: e.ID, URL: e.URL, Name: e.Name, Events: e.Events, Format: openapi.Format(e.Format), Headers: headers,

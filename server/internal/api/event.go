@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/askhook/askhook/openapi"
-	"github.com/askhook/askhook/server/internal/dispatch"
+	"github.com/askhook/askhook/server/internal/event"
 	"github.com/askhook/askhook/server/internal/problem"
 	"github.com/askhook/askhook/server/internal/store"
 )
@@ -19,7 +19,7 @@ const maxPatterns = 100
 
 // Publish stores an event.
 func (a *API) Publish(ctx context.Context, r PublishRequestObject) (PublishResponseObject, error) {
-	id, err := a.Dispatcher.Publish(ctx, *r.Body, idempotencyKey(ctx, r.Params.IdempotencyKey, r.Body))
+	id, err := event.Publish(ctx, a.Store, *r.Body, idempotencyKey(ctx, r.Params.IdempotencyKey, r.Body))
 	return Publish202JSONResponse{ID: id}, err
 }
 
@@ -47,11 +47,11 @@ func (a *API) ListEvents(ctx context.Context, r ListEventsRequestObject) (ListEv
 
 // GetEvent returns an event.
 func (a *API) GetEvent(ctx context.Context, r GetEventRequestObject) (GetEventResponseObject, error) {
-	event, err := a.Store.Event(ctx, r.ID)
+	e, err := a.Store.Event(ctx, r.ID)
 	if err != nil {
 		return nil, problem.Naming(err, "event", r.ID)
 	}
-	return rawEvent{event}, nil
+	return rawEvent{e}, nil
 }
 
 // A rawEvent is written as its webhook's body is, with the data byte for byte.
@@ -78,7 +78,7 @@ func patternsIn(parameter, list string) (store.Patterns, error) {
 	if len(patterns) > maxPatterns {
 		return nil, problem.Invalid(parameter, "must name at most %d types: use a pattern such as build.*", maxPatterns)
 	}
-	return dispatch.ParsePatterns(parameter, patterns)
+	return event.ParsePatterns(parameter, patterns)
 }
 
 // idempotencyKey binds a key to one token, one route and what the body says.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/oklog/ulid/v2"
 
-	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/server/internal/event"
 	"github.com/askhook/askhook/server/internal/problem"
 	"github.com/askhook/askhook/server/internal/store"
 )
@@ -22,11 +22,6 @@ const (
 	streamWriteTimeout = 10 * time.Second
 	streamPage         = 200
 )
-
-// responderTypes is all that a responder may read of the stream.
-var responderTypes = store.Patterns{
-	openapi.TypeClarify, openapi.TypeClarifyResolved, openapi.TypeApproval, openapi.TypeApprovalResolved, openapi.TypeTurnEnd,
-}
 
 // StreamEvents follows the events.
 func (a *API) StreamEvents(ctx context.Context, r StreamEventsRequestObject) (StreamEventsResponseObject, error) {
@@ -44,12 +39,13 @@ func (a *API) StreamEvents(ctx context.Context, r StreamEventsRequestObject) (St
 }
 
 func forResponder(wanted store.Patterns) (store.Patterns, error) {
+	allowed := event.ResponderTypes()
 	if len(wanted) == 0 {
-		return responderTypes, nil
+		return allowed, nil
 	}
-	types := slices.DeleteFunc(slices.Clone(responderTypes), func(t string) bool { return !wanted.Match(t) })
+	types := slices.DeleteFunc(slices.Clone(allowed), func(t string) bool { return !wanted.Match(t) })
 	if len(types) == 0 {
-		return nil, problem.New(http.StatusForbidden, "forbidden", "A responder may follow only %s. Use an admin token for other events.", either(responderTypes))
+		return nil, problem.New(http.StatusForbidden, "forbidden", "A responder may follow only %s. Use an admin token for other events.", either(allowed))
 	}
 	return types, nil
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/server/internal/endpoint"
 	"github.com/askhook/askhook/server/internal/store"
 	"github.com/askhook/askhook/webhook"
 )
@@ -20,7 +21,7 @@ func (d *Dispatcher) attempt(ctx context.Context, g *gate, e *store.Endpoint, jo
 		return d.persist(ctx, func() {}, func(tx *store.Tx) { tx.Abandon(job, openapi.DeliverySkipped) })
 	}
 
-	a := d.send(ctx, e, job.Event, deliveryTimeout(e))
+	a := d.send(ctx, e, job.Event, endpoint.DeliveryTimeout(e))
 	if !a.OK() && ctx.Err() != nil {
 		g.leave()
 		return ctx.Err()
@@ -113,7 +114,7 @@ func (d *Dispatcher) record(tx *store.Tx, sentTo *store.Endpoint, job store.Job,
 		return
 	}
 	if !a.OK() {
-		retry := webhook.Retry{Schedule: schedule(e), Used: job.Charged, Planned: job.Planned, Prompt: job.Priority == store.Prompt}
+		retry := webhook.Retry{Schedule: endpoint.RetrySchedule(e), Used: job.Charged, Planned: job.Planned, Prompt: job.Priority == store.Prompt}
 		if due, next := retry.Next(a, tx.Health(e.ID), 2*rand.Float64()-1); due.IsZero() {
 			tx.Abandon(job, openapi.DeliveryFailed)
 		} else {
@@ -156,22 +157,6 @@ func (d *Dispatcher) observe(tx *store.Tx, e *store.Endpoint, a webhook.Attempt)
 		tx.Publish(openapi.TypeEndpointDisabled, "", endpointData(e.ID, reason))
 		d.Log.Warn("endpoint disabled", "endpoint", e.ID, "reason", reason)
 	}
-}
-
-// deliveryTimeout is an endpoint's timeout for all but a decision.
-func deliveryTimeout(e *store.Endpoint) time.Duration {
-	return time.Duration(min(e.TimeoutSeconds, maxDeliverySeconds)) * time.Second
-}
-
-func schedule(e *store.Endpoint) []time.Duration {
-	if e.RetrySeconds == nil {
-		return nil
-	}
-	delays := make([]time.Duration, len(e.RetrySeconds))
-	for i, seconds := range e.RetrySeconds {
-		delays[i] = time.Duration(seconds * float64(time.Second))
-	}
-	return delays
 }
 
 func endpointData(id, reason string) json.RawMessage {

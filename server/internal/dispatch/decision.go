@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/server/internal/endpoint"
+	"github.com/askhook/askhook/server/internal/event"
 	"github.com/askhook/askhook/server/internal/problem"
 	"github.com/askhook/askhook/server/internal/store"
 	"github.com/askhook/askhook/webhook"
@@ -15,22 +17,21 @@ import (
 // Decide asks the deciders, all at once and outside their lanes, whether a
 // turn may finish. Other subscribers get the event in the ordinary way.
 func (d *Dispatcher) Decide(ctx context.Context, request openapi.NewDecision) (openapi.Decision, error) {
-	data := orEmpty(request.Data)
-	if err := fits[openapi.VerifyData](data); err != nil {
+	data, sessionID, err := event.ParseData(request.Type, request.Data)
+	if err != nil {
 		return openapi.Decision{}, err
 	}
-	var event *store.Event
+	var stored *store.Event
 	var deciders []*store.Endpoint
-	session := sessionOf(data)
-	err := d.Store.Write(ctx, func(tx *store.Tx) error {
-		event = tx.AddEvent(request.Type, session, data)
+	err = d.Store.Write(ctx, func(tx *store.Tx) error {
+		stored, deciders = tx.AddEvent(request.Type, sessionID, data), nil
 		for _, e := range tx.Endpoints().All {
 			switch {
-			case !e.Events.Match(event.Type):
+			case !e.Events.Match(stored.Type):
 			case e.CanDecide && e.Enabled:
 				deciders = append(deciders, e)
 			default:
-				tx.Enqueue(event, e)
+				tx.Enqueue(stored, e)
 			}
 		}
 		return nil
@@ -46,10 +47,10 @@ func (d *Dispatcher) Decide(ctx context.Context, request openapi.NewDecision) (o
 		if request.TimeoutSeconds > 0 {
 			seconds = min(seconds, request.TimeoutSeconds)
 		}
-		asked.Go(func() { results[i] = d.consult(ctx, e, event, time.Duration(seconds)*time.Second) })
+		asked.Go(func() { results[i] = d.consult(ctx, e, stored, time.Duration(seconds)*time.Second) })
 	}
 	asked.Wait()
-	return openapi.Decision{EventID: event.ID, Results: results}, nil
+	return openapi.Decision{EventID: stored.ID, Results: results}, nil
 }
 
 func (d *Dispatcher) consult(ctx context.Context, e *store.Endpoint, event *store.Event, timeout time.Duration) openapi.DecisionResult {
@@ -89,7 +90,7 @@ func (d *Dispatcher) Test(ctx context.Context, endpointID string) (webhook.Attem
 	if err != nil {
 		return webhook.Attempt{}, err
 	}
-	a := d.send(ctx, e, event, deliveryTimeout(e))
+	a := d.send(ctx, e, event, endpoint.DeliveryTimeout(e))
 	d.logDirect(ctx, e, event, []webhook.Attempt{a})
 	return a, nil
 }

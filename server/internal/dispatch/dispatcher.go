@@ -1,8 +1,7 @@
-// Package dispatch publishes events and delivers them to endpoints.
+// Package dispatch sends events to endpoints and records the attempts.
 //
-// Each endpoint has a gate, which says when it may be sent to. On SQLite a
-// lane feeds the gate from the outbox; on PostgreSQL a River queue does. The
-// attempt itself, and what follows from it, is the same on both.
+// A [Queue] supplies each endpoint's jobs as they fall due, and the endpoint's gate says when
+// one may be sent. The attempt and its record are the same whichever queue supplied the job.
 package dispatch
 
 import (
@@ -27,9 +26,20 @@ const (
 	storeRetry = time.Second
 )
 
+// A Queue supplies a dispatcher with the jobs that are due. [NewLanes] makes the one for
+// SQLite, and [NewRiver] the one for PostgreSQL.
+type Queue interface {
+	// run has d attempt each job that falls due, until ctx ends. Then it waits for the attempts
+	// in flight, which go on until sending ends.
+	run(ctx, sending context.Context, d *Dispatcher) error
+	// offer tells the queue of jobs that this node has just committed. It must not block.
+	offer(jobs []store.Job)
+}
+
 // Config is what a Dispatcher needs.
 type Config struct {
 	Store *store.Store
+	Queue Queue
 	Guard webhook.Guard
 	// AnswerURL returns the link with which an endpoint may answer a question.
 	AnswerURL func(questionID, endpointID string) string
@@ -37,21 +47,21 @@ type Config struct {
 	Log       *slog.Logger
 }
 
-// A Dispatcher owns the endpoints and everything that is sent to them.
+// A Dispatcher makes every request that goes to an endpoint.
 type Dispatcher struct {
 	Config
 	sender        *webhook.Sender
 	storeWarnings rate.Sometimes
-
-	mu    sync.RWMutex
-	lanes map[string]*lane // by endpoint; on SQLite only
 }
 
 // New returns a dispatcher. Deliveries wait in the store until it runs.
 func New(config Config) *Dispatcher {
-	d := &Dispatcher{Config: config, sender: webhook.NewSender(config.Guard), lanes: map[string]*lane{}}
+	d := &Dispatcher{Config: config, sender: webhook.NewSender(config.Guard)}
 	d.storeWarnings.Interval = 10 * time.Second
-	d.Store.OnCommit(d.committed)
+	d.Store.OnCommit(func(events []*store.Event, jobs []store.Job) {
+		d.Metrics.Published(len(events))
+		d.Queue.offer(jobs)
+	})
 	return d
 }
 
@@ -62,13 +72,7 @@ func (d *Dispatcher) Run(ctx context.Context) error {
 	defer cutShort()
 	context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, cutShort) })
 
-	if pool := d.Store.Postgres(); pool != nil {
-		return d.runRiver(ctx, sending, pool)
-	}
-	d.forEachEndpoint(ctx, func(ctx context.Context, endpointID string) {
-		d.runLane(ctx, sending, endpointID)
-	})
-	return nil
+	return d.Queue.run(ctx, sending, d)
 }
 
 // forEachEndpoint keeps one call of serve running for every endpoint. A call's
@@ -113,19 +117,6 @@ func (d *Dispatcher) endpointChanges(ctx context.Context) iter.Seq[store.Endpoin
 			case <-changed:
 			case <-ctx.Done():
 			}
-		}
-	}
-}
-
-// committed hands new jobs straight to their lanes. A lane that does not exist
-// yet finds them in the store.
-func (d *Dispatcher) committed(events []*store.Event, jobs []store.Job) {
-	d.Metrics.Published(len(events))
-	d.mu.RLock()
-	defer d.mu.RUnlock()
-	for _, job := range jobs {
-		if lane := d.lanes[job.EndpointID]; lane != nil {
-			lane.offer(job)
 		}
 	}
 }

@@ -55,62 +55,23 @@ func newLane(endpointID string) *lane {
 	return l
 }
 
-// runLane sends an endpoint's jobs until ctx ends, then waits for those in flight.
-func (d *Dispatcher) runLane(ctx, sending context.Context, endpointID string) {
-	l := newLane(endpointID)
-	d.mu.Lock()
-	d.lanes[endpointID] = l
-	d.mu.Unlock()
-	defer func() {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		delete(d.lanes, endpointID)
-	}()
-
-	attempts := newCrew()
-	defer attempts.wait()
-	g := &gate{store: d.Store, endpointID: endpointID}
-	for ctx.Err() == nil {
-		endpoint, err := l.awaitTurn(ctx, g)
-		if errors.Is(err, errRemoved) {
-			return
-		} else if err != nil {
-			d.backOff(ctx, "read the backlog", err)
-			continue
-		}
-		job := l.pop(g.order())
-		attempts.do(func() {
-			_ = d.attempt(sending, g, endpoint, job) // It fails only when the service stops.
-			l.release(job)
-		})
-	}
-}
-
-// awaitTurn returns once the lane has a job in memory and a turn at the gate.
-func (l *lane) awaitTurn(ctx context.Context, g *gate) (*store.Endpoint, error) {
+// awaitJob returns nil once the lane has a job in memory.
+func (l *lane) awaitJob(ctx context.Context, s outbox) error {
 	for {
-		if err := l.refill(ctx, g.store); err != nil {
-			return nil, err
+		if err := l.refill(ctx, s); err != nil {
+			return err
 		}
 		ready, pageAt := l.state()
 		if ready {
-			break
+			return nil
 		}
 		select {
 		case <-l.offered:
 		case <-alarm(pageAt):
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return ctx.Err()
 		}
 	}
-	endpoint, err := g.enter(ctx, store.FirstTry) // Nobody else waits, so any priority will do.
-	if err != nil {
-		return nil, err
-	}
-	// A prompt may have fallen due at the gate. If it cannot be read, the next
-	// turn reports why.
-	_ = l.refill(ctx, g.store)
-	return endpoint, nil
 }
 
 // offer tells the lane of a committed job. It never blocks.

@@ -11,12 +11,12 @@ import (
 
 // interrupted is the real outbox, with a write between reading a job and taking it.
 type interrupted struct {
-	*store.Store
+	*store.SQLite
 	write func(store.Job)
 }
 
 func (o interrupted) NextJobs(ctx context.Context, q store.JobQuery, take func(store.Job) bool) error {
-	return o.Store.NextJobs(ctx, q, func(job store.Job) bool {
+	return o.SQLite.NextJobs(ctx, q, func(job store.Job) bool {
 		o.write(job)
 		return take(job)
 	})
@@ -35,7 +35,7 @@ func TestAJobThatIsReplacedWhileItIsPagedInIsNotStranded(t *testing.T) {
 	write := func(change func(*store.Tx)) {
 		check(s.Write(t.Context(), func(tx *store.Tx) error { change(tx); return nil }))
 	}
-	e := newEndpoint()
+	e := store.Endpoint{ID: "ep_1", Enabled: true, Events: store.Patterns{"*"}}
 	write(func(tx *store.Tx) {
 		tx.SaveEndpoint(e)
 		tx.Publish("a.b", "", []byte("{}"))

@@ -16,7 +16,7 @@ const loadTimeout = 5 * time.Second
 // A loader reads with one query the jobs that workers ask for together, as
 // those of one fetch from River do.
 type loader struct {
-	store *store.Store
+	store *store.Postgres
 	turn  sync.Mutex // held by the one load that runs
 
 	mu   sync.Mutex

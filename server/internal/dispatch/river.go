@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivertype"
 
+	"github.com/askhook/askhook/server/internal/endpoint"
 	"github.com/askhook/askhook/server/internal/store"
 )
 
@@ -24,11 +24,20 @@ const (
 	// gateWait is how long a job waits at a closed gate before it goes back to River.
 	gateWait = 10 * time.Second
 	// jobTimeout has room for that wait, the longest attempt and its record.
-	jobTimeout = gateWait + maxDeliverySeconds*time.Second + 5*time.Second
+	jobTimeout = gateWait + endpoint.MaxDeliverySeconds*time.Second + 5*time.Second
 	// rescueAfter is when a running job counts as that of a dead node. River
 	// looks for those every 30 seconds.
 	rescueAfter = jobTimeout + 5*time.Second
 )
+
+// River is the [Queue] for PostgreSQL. It runs one River queue for each endpoint.
+type River struct{ store *store.Postgres }
+
+// NewRiver returns the queue of a PostgreSQL store.
+func NewRiver(s *store.Postgres) *River { return &River{s} }
+
+// offer has nothing to do: the store gave River the jobs in the same transaction.
+func (*River) offer([]store.Job) {}
 
 // A worker runs the attempts that River hands to this node.
 type worker struct {
@@ -45,12 +54,12 @@ type riverGate struct {
 	open context.Context
 }
 
-func (d *Dispatcher) runRiver(ctx, sending context.Context, pool *pgxpool.Pool) error {
-	w := &worker{Dispatcher: d, loader: loader{store: d.Store}}
+func (q *River) run(ctx, sending context.Context, d *Dispatcher) error {
+	w := &worker{Dispatcher: d, loader: loader{store: q.store}}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, w)
 	var err error
-	w.client, err = river.NewClient(riverpgxv5.New(pool), &river.Config{
+	w.client, err = river.NewClient(riverpgxv5.New(q.store.RiverPool), &river.Config{
 		Workers:                     workers,
 		Queues:                      map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 1, FetchPollInterval: time.Hour}},
 		FetchCooldown:               fetchCooldown,
@@ -126,7 +135,7 @@ func (w *worker) Work(ctx context.Context, claimed *river.Job[store.RiverJob]) e
 
 	waiting, cancel := context.WithTimeout(g.open, gateWait)
 	defer cancel()
-	endpoint, err := g.enter(waiting, args.Priority)
+	e, err := g.enter(waiting, args.Priority)
 	if errors.Is(err, errRemoved) {
 		return nil
 	} else if err != nil {
@@ -137,7 +146,7 @@ func (w *worker) Work(ctx context.Context, claimed *river.Job[store.RiverJob]) e
 	if err != nil {
 		g.leave()
 	} else {
-		err = w.attempt(ctx, g.gate, endpoint, job)
+		err = w.attempt(ctx, g.gate, e, job)
 	}
 	if err == nil || errors.Is(err, store.ErrNotFound) {
 		return nil

@@ -34,7 +34,7 @@ func Open(ctx context.Context, s *store.Store, baseURL string, log *slog.Logger)
 	in := &Inbox{store: s, log: log, baseURL: baseURL, waiters: map[string]*waiters{}}
 	in.settledUpTo, _ = s.Watch(store.EventsTopic)
 	err := s.Write(ctx, func(tx *store.Tx) (err error) {
-		tx.ForgetWaiters()
+		tx.DeleteStaleHolds()
 		tx.RestartLeases()
 		in.linkKey, err = tx.Secret("answer_links")
 		return err

@@ -12,13 +12,13 @@ import (
 
 // CopyTo copies a whole SQLite store into an unused PostgreSQL one, all of it
 // or nothing. Neither may be serving.
-func (s *Store) CopyTo(ctx context.Context, target *Store) error {
+func (s *SQLite) CopyTo(ctx context.Context, target *Postgres) error {
 	tables, err := list(ctx, s.read, value[string],
 		"SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> ? AND name NOT LIKE 'sqlite%'", versionTable)
 	if err != nil {
 		return err
 	}
-	return pgx.BeginFunc(ctx, target.Postgres(), func(tx pgx.Tx) error {
+	return pgx.BeginFunc(ctx, target.RiverPool, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, "SET LOCAL synchronous_commit = on"); err != nil {
 			return err
 		}
@@ -34,11 +34,11 @@ func (s *Store) CopyTo(ctx context.Context, target *Store) error {
 				return fmt.Errorf("copy the table %s: %w", table, err)
 			}
 		}
-		return s.copyJobs(ctx, target.backend.(*postgresBackend).river, tx)
+		return s.copyJobs(ctx, target.river, tx)
 	})
 }
 
-func (s *Store) copyTable(ctx context.Context, tx pgx.Tx, table string) error {
+func (s *SQLite) copyTable(ctx context.Context, tx pgx.Tx, table string) error {
 	rows, err := s.read.QueryContext(ctx, "SELECT * FROM "+table)
 	if err != nil {
 		return err
@@ -63,7 +63,7 @@ func (s *Store) copyTable(ctx context.Context, tx pgx.Tx, table string) error {
 }
 
 // copyJobs gives River a job for each pending delivery.
-func (s *Store) copyJobs(ctx context.Context, client *river.Client[pgx.Tx], tx pgx.Tx) error {
+func (s *SQLite) copyJobs(ctx context.Context, client *river.Client[pgx.Tx], tx pgx.Tx) error {
 	const chunk = 5000
 	jobs, err := list(ctx, s.read, scanBareJob, "SELECT "+bareJobColumns+" FROM deliveries WHERE status = 'pending'")
 	if err != nil {

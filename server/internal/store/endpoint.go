@@ -110,7 +110,5 @@ func (tx *Tx) DeleteEndpoint(id string) {
 	delete(tx.tallies, id)
 	tx.exec("DELETE FROM endpoints WHERE id = ?", id)
 	tx.exec("DELETE FROM endpoint_hours WHERE endpoint_id = ?", id)
-	if tx.store.Postgres() != nil {
-		tx.exec("DELETE FROM river_job WHERE state IN ('available', 'scheduled', 'retryable') AND queue = ?", RiverQueue(id))
-	}
+	tx.store.backend.deleteJobs(tx, id)
 }

@@ -123,9 +123,8 @@ func scanJob(rows *sql.Rows) (Job, error) {
 	return j, err
 }
 
-// Jobs loads the current job of each of these deliveries that is pending. It is
-// for River's workers, so only PostgreSQL supports it.
-func (s *Store) Jobs(ctx context.Context, deliverySeqs []int64) ([]Job, error) {
+// Jobs loads the current job of each of these deliveries that is pending.
+func (s *Postgres) Jobs(ctx context.Context, deliverySeqs []int64) ([]Job, error) {
 	// The || keeps the planner from reading a whole backlog by its index.
 	return list(ctx, s.read, scanJob, selectJobs+" WHERE d.seq = ANY(?) AND d.status || '' = 'pending'", deliverySeqs)
 }
@@ -138,9 +137,8 @@ type JobQuery struct {
 	Limit      int
 }
 
-// NextJobs passes jobs to take, soonest first, until that returns false. It
-// is for the lanes, so only SQLite supports it.
-func (s *Store) NextJobs(ctx context.Context, q JobQuery, take func(Job) bool) error {
+// NextJobs passes jobs to take, soonest first, until that returns false.
+func (s *SQLite) NextJobs(ctx context.Context, q JobQuery, take func(Job) bool) error {
 	_, err := listWhile(ctx, s.read, scanJob, take, selectJobs+` WHERE d.endpoint_id = ? AND d.status = 'pending' AND d.priority = ?
 		AND d.seq NOT IN (SELECT value FROM json_each(?)) ORDER BY d.due_at LIMIT ?`,
 		q.EndpointID, int64(q.Priority), jsonList(q.Except), q.Limit)

@@ -31,14 +31,9 @@ func (tx *Tx) Release(questionID, holder string) {
 	tx.revision.Questions++
 }
 
-// ForgetWaiters drops the holds of the last run of a service that is
-// starting. On PostgreSQL they may be another node's, so there they run out instead.
-// RestartLeases must follow it.
-func (tx *Tx) ForgetWaiters() {
-	if tx.store.Postgres() == nil {
-		tx.execNow("DELETE FROM holds WHERE holder <> ?", unattended)
-	}
-}
+// DeleteStaleHolds is for a service that is starting. It deletes the holds that its last run
+// left, where the backend can tell which those are. RestartLeases must follow it.
+func (tx *Tx) DeleteStaleHolds() { tx.store.backend.deleteStaleHolds(tx) }
 
 // RestartLeases starts every lease afresh, which gives waiters time to come
 // back after an outage.

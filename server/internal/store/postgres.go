@@ -27,9 +27,16 @@ const (
 	migrationLock = 0x61736b686f6f6b
 )
 
+// Postgres is a store in a database, which any number of nodes may share.
+type Postgres struct {
+	*Store
+	RiverPool *pgxpool.Pool // for River's workers
+	river     *river.Client[pgx.Tx]
+}
+
 // OpenPostgres opens the store at a postgres:// URL, making its tables if
 // there are none. Any number of nodes may do so at once.
-func OpenPostgres(ctx context.Context, databaseURL string, log *slog.Logger) (*Store, error) {
+func OpenPostgres(ctx context.Context, databaseURL string, log *slog.Logger) (*Postgres, error) {
 	config, err := parseDatabaseURL(databaseURL)
 	if err != nil {
 		return nil, err
@@ -49,7 +56,8 @@ func OpenPostgres(ctx context.Context, databaseURL string, log *slog.Logger) (*S
 	if err := b.open(ctx, log); err != nil {
 		return nil, errors.Join(err, b.close())
 	}
-	return start(ctx, b, log, b.listen, poll)
+	s, err := start(ctx, b, log, b.listen, poll)
+	return &Postgres{s, pool, b.river}, err
 }
 
 // parseDatabaseURL never repeats the URL in an error: it holds a password.
@@ -84,14 +92,6 @@ func setting(assignment string) func(context.Context, *pgx.Conn) error {
 		_, err := conn.Exec(ctx, "SET "+assignment)
 		return err
 	}
-}
-
-// Postgres returns the pool for River's workers, or nil on SQLite.
-func (s *Store) Postgres() *pgxpool.Pool {
-	if b, ok := s.backend.(*postgresBackend); ok {
-		return b.pool
-	}
-	return nil
 }
 
 type postgresBackend struct {
@@ -160,6 +160,13 @@ func rootCause(err error) string {
 func (b *postgresBackend) reader() executor { return numbered{b.readDB} }
 func (*postgresBackend) lockClause() string { return " FOR UPDATE" }
 func (*postgresBackend) chunk(rows int) int { return rows }
+
+func (*postgresBackend) deleteJobs(tx *Tx, endpointID string) {
+	tx.exec("DELETE FROM river_job WHERE state IN ('available', 'scheduled', 'retryable') AND queue = ?", RiverQueue(endpointID))
+}
+
+// deleteStaleHolds leaves the holds to expire, since they may belong to another node's waiters.
+func (*postgresBackend) deleteStaleHolds(*Tx) {}
 
 func (*postgresBackend) classify(err error) error {
 	const diskFull = "53100"

@@ -20,9 +20,12 @@ import (
 
 const sqliteReaders = 5
 
+// SQLite is a store in a file, which one service at a time may use.
+type SQLite struct{ *Store }
+
 // OpenSQLite opens the store in a file, making it if there is none. It refuses
 // one that is in use ([ErrInUse]), damaged or newer, and leaves that untouched.
-func OpenSQLite(ctx context.Context, path string, log *slog.Logger) (*Store, error) {
+func OpenSQLite(ctx context.Context, path string, log *slog.Logger) (*SQLite, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -37,7 +40,8 @@ func OpenSQLite(ctx context.Context, path string, log *slog.Logger) (*Store, err
 	if err := b.open(ctx); err != nil {
 		return nil, errors.Join(err, b.close())
 	}
-	return start(ctx, b, log)
+	s, err := start(ctx, b, log)
+	return &SQLite{s}, err
 }
 
 type sqliteBackend struct {
@@ -97,6 +101,14 @@ func (*sqliteBackend) lockClause() string { return "" }
 
 // chunk keeps to powers of two: a statement costs little to run and much to keep.
 func (*sqliteBackend) chunk(rows int) int { return 1 << (bits.Len(uint(rows)) - 1) }
+
+// deleteJobs has nothing to do: on SQLite a job is only its row in deliveries.
+func (*sqliteBackend) deleteJobs(*Tx, string) {}
+
+// deleteStaleHolds deletes every waiter's hold, since no other service can be running.
+func (*sqliteBackend) deleteStaleHolds(tx *Tx) {
+	tx.execNow("DELETE FROM holds WHERE holder <> ?", unattended)
+}
 
 func (b *sqliteBackend) begin(ctx context.Context) (transaction, error) {
 	tx, err := b.conn.BeginTx(context.WithoutCancel(ctx), nil)

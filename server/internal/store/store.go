@@ -37,6 +37,10 @@ type backend interface {
 	lockClause() string
 	// chunk says how many of these rows the next statement should take.
 	chunk(rows int) int
+	// deleteJobs deletes a removed endpoint's jobs, if they are kept outside the deliveries table.
+	deleteJobs(tx *Tx, endpointID string)
+	// deleteStaleHolds deletes the holds on leases that a starting service knows to have no waiter.
+	deleteStaleHolds(tx *Tx)
 	// classify wraps a driver's error in ErrDiskFull or ErrUnavailable.
 	classify(err error) error
 	close() error

@@ -1,11 +1,13 @@
-package dispatch
+package endpoint
 
 import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/server/internal/event"
 	"github.com/askhook/askhook/server/internal/problem"
 	"github.com/askhook/askhook/server/internal/store"
 	"github.com/askhook/askhook/webhook"
@@ -14,10 +16,11 @@ import (
 const (
 	defaultTimeoutSeconds = 15
 	defaultConcurrency    = 32
-	maxDeliverySeconds    = 60
 	maxRetries            = 50
 	maxRetrySeconds       = 7 * 24 * 60 * 60
 
+	// MaxDeliverySeconds is the longest timeout of any attempt but a decision.
+	MaxDeliverySeconds = 60
 	// HiddenValue stands for a header's value in a reply. In a change it keeps
 	// the stored value.
 	HiddenValue = "[hidden]"
@@ -48,8 +51,8 @@ func apply(e *store.Endpoint, s openapi.EndpointSettings, guard webhook.Guard) e
 	if e.Enabled {
 		e.DisabledReason = ""
 	}
-	if e.TimeoutSeconds > maxDeliverySeconds && !e.CanDecide {
-		return problem.Invalid("timeout_seconds", "must be at most %d, unless can_decide is set", maxDeliverySeconds)
+	if e.TimeoutSeconds > MaxDeliverySeconds && !e.CanDecide {
+		return problem.Invalid("timeout_seconds", "must be at most %d, unless can_decide is set", MaxDeliverySeconds)
 	}
 	if err := applyURL(e, s, guard); err != nil {
 		return err
@@ -93,7 +96,7 @@ func applyURL(e *store.Endpoint, s openapi.EndpointSettings, guard webhook.Guard
 
 func applyEvents(e *store.Endpoint, s openapi.EndpointSettings) (err error) {
 	if s.Events != nil {
-		e.Events, err = ParsePatterns("events", s.Events)
+		e.Events, err = event.ParsePatterns("events", s.Events)
 	}
 	return err
 }
@@ -143,4 +146,21 @@ func applySchedule(e *store.Endpoint, s openapi.EndpointSettings) error {
 	}
 	e.RetrySeconds = delays
 	return nil
+}
+
+// DeliveryTimeout is an endpoint's timeout for all but a decision.
+func DeliveryTimeout(e *store.Endpoint) time.Duration {
+	return time.Duration(min(e.TimeoutSeconds, MaxDeliverySeconds)) * time.Second
+}
+
+// RetrySchedule returns the wait before each retry, or nil for the default schedule.
+func RetrySchedule(e *store.Endpoint) []time.Duration {
+	if e.RetrySeconds == nil {
+		return nil
+	}
+	delays := make([]time.Duration, len(e.RetrySeconds))
+	for i, seconds := range e.RetrySeconds {
+		delays[i] = time.Duration(seconds * float64(time.Second))
+	}
+	return delays
 }
