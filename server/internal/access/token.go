@@ -40,8 +40,8 @@ func (k *Keeper) Create(ctx context.Context, request openapi.NewToken) (token st
 
 // Adopt stores a secret as a token of a role, unless it is stored already. A
 // stored token keeps its own role, which Adopt returns.
-func (k *Keeper) Adopt(ctx context.Context, secret string, role openapi.Role) (openapi.Role, error) {
-	err := k.store.Write(ctx, func(tx *store.Tx) error {
+func (k *Keeper) Adopt(ctx context.Context, secret string, role openapi.Role) (stored openapi.Role, err error) {
+	err = k.store.Write(ctx, func(tx *store.Tx) error {
 		tokens, err := tx.Tokens()
 		if err != nil {
 			return err
@@ -50,13 +50,13 @@ func (k *Keeper) Adopt(ctx context.Context, secret string, role openapi.Role) (o
 		case token.Revoked:
 			return ErrRevoked
 		case known:
-			role = token.Role
+			stored = token.Role
 		default:
-			tx.AddToken(store.Token{Hash: store.HashOf(secret), Name: string(role), Role: role})
+			stored = tx.AddToken(store.Token{Hash: store.HashOf(secret), Name: string(role), Role: role}).Role
 		}
 		return nil
 	})
-	return role, err
+	return stored, err
 }
 
 // Revoke ends a token, unless that would leave no admin.

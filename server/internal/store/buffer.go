@@ -36,7 +36,8 @@ type buffer struct {
 	args            []any
 }
 
-func (b *buffer) add(args ...any) {
+func (tx *Tx) addRow(b *buffer, args ...any) {
+	tx.wrote = true
 	if b.args == nil {
 		b.args = make([]any, 0, len(args)*maxChunk/2)
 	}

@@ -58,13 +58,13 @@ func deliverySeq(deliveryID string) int64 {
 func (tx *Tx) AddDelivery(event *Event, endpointID string, status openapi.DeliveryStatus) int64 {
 	tx.revision.Deliveries++
 	seq := tx.revision.Deliveries
-	tx.buffers.deliveries.add(seq, event.Seq, endpointID, string(status), int64(event.priority()), tx.Now.UnixMicro())
+	tx.addRow(&tx.buffers.deliveries, seq, event.Seq, endpointID, string(status), int64(event.priority()), tx.Now.UnixMicro())
 	return seq
 }
 
 // LogAttempt adds an attempt to a delivery's log.
 func (tx *Tx) LogAttempt(deliverySeq int64, a webhook.Attempt) {
-	tx.buffers.attempts.add(deliverySeq, a.Started.UnixMicro(), a.Duration.Microseconds(), int64(a.Status), a.Error, a.Excerpt)
+	tx.addRow(&tx.buffers.attempts, deliverySeq, a.Started.UnixMicro(), a.Duration.Microseconds(), int64(a.Status), a.Error, a.Excerpt)
 }
 
 const selectDeliveries = `SELECT d.seq, e.id, e.type, d.endpoint_id, d.status, e.created_at, d.due_at

@@ -74,7 +74,7 @@ func (tx *Tx) Publish(eventType, sessionID string, data json.RawMessage) *Event 
 func (tx *Tx) AddEvent(eventType, sessionID string, data json.RawMessage) *Event {
 	tx.revision.Events++
 	e := &Event{Seq: tx.revision.Events, ID: NewID("evt"), Type: eventType, SessionID: sessionID, CreatedAt: tx.Now, Data: data}
-	tx.buffers.events.add(e.Seq, e.ID, e.Type, sessionKey(e.SessionID), e.CreatedAt.UnixMicro(), []byte(e.Data))
+	tx.addRow(&tx.buffers.events, e.Seq, e.ID, e.Type, sessionKey(e.SessionID), e.CreatedAt.UnixMicro(), []byte(e.Data))
 	tx.events = append(tx.events, e)
 	return e
 }

@@ -39,10 +39,14 @@ func (tx *Tx) tally(endpointID string) *tally {
 func (tx *Tx) Health(endpointID string) webhook.Health { return tx.tally(endpointID).is }
 
 // SetHealth replaces an endpoint's health.
-func (tx *Tx) SetHealth(endpointID string, h webhook.Health) { tx.tally(endpointID).is = h }
+func (tx *Tx) SetHealth(endpointID string, h webhook.Health) {
+	tx.wrote = true
+	tx.tally(endpointID).is = h
+}
 
 // Count adds an attempt to its endpoint's figures for this hour.
 func (tx *Tx) Count(endpointID string, a webhook.Attempt) {
+	tx.wrote = true
 	hour := &tx.tally(endpointID).hour
 	hour.Duration += a.Duration
 	if a.OK() {

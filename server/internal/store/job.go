@@ -48,7 +48,7 @@ func (tx *Tx) Enqueue(event *Event, to *Endpoint) {
 }
 
 // Delivered ends a job's delivery with success, current or not.
-func (tx *Tx) Delivered(job Job) { tx.buffers.delivered.add(job.Seq) }
+func (tx *Tx) Delivered(job Job) { tx.addRow(&tx.buffers.delivered, job.Seq) }
 
 // Abandon ends a current job's delivery as failed or skipped.
 func (tx *Tx) Abandon(job Job, status openapi.DeliveryStatus) {
@@ -88,8 +88,10 @@ func scanBareJob(rows *sql.Rows) (j Job, err error) {
 }
 
 func (tx *Tx) reschedule(clauses string, args ...any) {
-	if s := tx.session(); tx.err == nil {
-		jobs, _ := list(tx.ctx, s, scanBareJob, "UPDATE deliveries "+clauses+" RETURNING "+bareJobColumns, args...)
+	tx.flush()
+	if tx.err == nil {
+		tx.wrote = true
+		jobs, _ := list(tx.ctx, tx.direct, scanBareJob, "UPDATE deliveries "+clauses+" RETURNING "+bareJobColumns, args...)
 		tx.jobs = append(tx.jobs, jobs...)
 	}
 }

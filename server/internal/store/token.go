@@ -94,6 +94,8 @@ type Pass struct {
 	ExpiresAt time.Time
 }
 
+const selectPass = "SELECT token_id, next FROM passes WHERE hash = ? AND expires_at > ?"
+
 func scanPass(rows *sql.Rows) (p Pass, err error) {
 	err = rows.Scan(&p.TokenID, &p.Next)
 	return p, err
@@ -106,12 +108,16 @@ func (tx *Tx) AddPass(p Pass) {
 
 // Pass returns a pass that has not expired.
 func (s *Store) Pass(ctx context.Context, hash Hash) (Pass, error) {
-	return one(ctx, s.read, scanPass, "SELECT token_id, next FROM passes WHERE hash = ? AND expires_at > ?", hash[:], Now().UnixMicro())
+	return one(ctx, s.read, scanPass, selectPass, hash[:], Now().UnixMicro())
 }
 
 // TakePass removes a pass that has not expired, and returns it.
 func (tx *Tx) TakePass(hash Hash) (Pass, error) {
-	return one(tx.ctx, tx.direct, scanPass, "DELETE FROM passes WHERE hash = ? AND expires_at > ? RETURNING token_id, next", hash[:], tx.Now.UnixMicro())
+	p, err := one(tx.ctx, tx.direct, scanPass, selectPass, hash[:], tx.Now.UnixMicro())
+	if err == nil {
+		tx.execNow("DELETE FROM passes WHERE hash = ?", hash[:])
+	}
+	return p, err
 }
 
 // Secret returns a random key that all nodes share, making it on first use.

@@ -22,6 +22,8 @@ type Tx struct {
 	open   transaction
 	direct session
 	err    error
+	// wrote is whether the change that is running has written. Every way of writing sets it.
+	wrote bool
 
 	began, revision Revision
 	buffers         buffers
@@ -40,8 +42,8 @@ func begin(s *Store) (*Tx, error) {
 	}
 	tx.open, tx.direct = open, session{open, tx.fail}
 	if tx.began, err = one(tx.ctx, tx.direct, scanRevision, selectRevision+s.backend.lockClause()); err != nil {
-		_ = tx.fail(err)
-		return nil, tx.commit()
+		tx.rollback()
+		return nil, tx.fail(err)
 	}
 	tx.revision, tx.Now = tx.began, Now()
 	return tx, nil
@@ -57,10 +59,19 @@ func (tx *Tx) commit() error {
 			[]any{r.Events, r.Deliveries, r.Questions, r.Endpoints, r.Tokens, r.PendingQuestions},
 		})
 	}
-	if tx.err != nil || tx.fail(tx.open.commit(tx, last)) != nil {
-		tx.open.rollback()
+	if tx.err == nil {
+		_ = tx.fail(tx.open.commit(tx, last))
+	}
+	if tx.err != nil {
+		tx.rollback()
 	}
 	return tx.err
+}
+
+func (tx *Tx) rollback() {
+	tx.open.rollback()
+	tx.cancel()
+	tx.store.writer.endpoints.forget() // It may hold endpoints that were never committed.
 }
 
 // fail records err, if it is the first, and returns the first.
@@ -69,12 +80,6 @@ func (tx *Tx) fail(err error) error {
 		tx.err = tx.store.backend.classify(err)
 	}
 	return tx.err
-}
-
-// session is for reading inside the transaction.
-func (tx *Tx) session() session {
-	tx.flush()
-	return tx.direct
 }
 
 // exec runs a statement and returns how many rows it changed.
@@ -87,8 +92,10 @@ func (tx *Tx) execNow(query string, args ...any) int64 {
 	if tx.err != nil {
 		return 0
 	}
+	tx.wrote = true
 	result, err := tx.direct.ExecContext(tx.ctx, query, args...)
-	if tx.fail(err) != nil {
+	if err != nil {
+		_ = tx.fail(err)
 		return 0
 	}
 	changed, err := result.RowsAffected()

@@ -1,10 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -12,16 +14,19 @@ import (
 const (
 	maxQueuedWrites = 8192
 	maxBatch        = 512
-	// fairBatch is large enough that its commit is a small part of its cost.
+	// fairBatch is the size below which the writer yields to let more writes join. Above it, the
+	// commit is a small part of the cost.
 	fairBatch = 64
 )
 
-// Write runs change in a transaction. A nil error means that it is on disk.
+// Write runs change in a transaction. A nil error means that its writes are on disk. If change
+// returns an error, none of them is. Once change has begun, Write waits for the outcome even if
+// ctx ends.
 //
-// Whatever has queued up shares one commit. So a change that refuses, by
-// returning an error of its own, must not have written anything: only a
-// database error rolls back, and that fails every change in the transaction.
-// Once change has begun, Write waits for the outcome even if ctx ends.
+// Whatever has queued up shares one transaction, and a database error or a panic fails every
+// change in it. A change should refuse before it writes. If it refuses later, the transaction is
+// rolled back, the fault is logged, and the other changes run again. So a change may run more than
+// once: outside tx it should only assign its results, never add to them.
 func (s *Store) Write(ctx context.Context, change func(*Tx) error) error {
 	w := &write{ctx: ctx, change: change, done: make(chan struct{})}
 	if err := s.writer.enqueue(w); err != nil {
@@ -31,8 +36,8 @@ func (s *Store) Write(ctx context.Context, change func(*Tx) error) error {
 	return w.err
 }
 
-// OnCommit has observe told of each transaction's new events and due times,
-// in commit order and before Write returns. It must not block.
+// OnCommit sets the function that is given each transaction's new events and jobs, in commit order
+// and before Write returns. It must not block.
 func (s *Store) OnCommit(observe func(events []*Event, jobs []Job)) {
 	s.writer.observer.Store(&observe)
 }
@@ -48,8 +53,7 @@ type write struct {
 type writer struct {
 	store    *Store
 	observer atomic.Pointer[func([]*Event, []Job)]
-	// endpoints is apart from the store's cache because it sees changes that
-	// are not committed yet.
+	// endpoints is separate from the store's cache because it holds uncommitted changes.
 	endpoints cache[Endpoints]
 
 	mu     sync.RWMutex
@@ -84,42 +88,56 @@ func (w *writer) close() {
 
 func (w *writer) run() {
 	for first := range w.queue {
-		batch, err := w.commit(first)
-		for _, done := range batch {
-			if err != nil {
-				done.err = err
-			}
-			close(done.done)
+		for batch := []*write{first}; len(batch) > 0; {
+			batch = w.commit(batch)
 		}
 	}
 }
 
-// commit runs first, and the writes that arrive meanwhile, as one transaction.
-func (w *writer) commit(first *write) (batch []*write, err error) {
-	batch = append(batch, first)
+// commit runs batch, and the writes that arrive meanwhile, as one transaction. If a change
+// refuses after writing, commit rolls back and returns the other writes, to be run again.
+func (w *writer) commit(batch []*write) (again []*write) {
 	tx, err := begin(w.store)
 	if err != nil {
-		return append(batch, w.waiting(maxQueuedWrites)...), err
+		// Fail the whole queue, or each write in it would wait out a timeout of its own.
+		finish(append(batch, w.waiting(maxQueuedWrites)...), err)
+		return nil
 	}
 	for i := 0; i < len(batch) && tx.err == nil; i++ {
-		batch[i].err = apply(batch[i], tx)
+		next := batch[i]
+		tx.wrote = false
+		next.err = apply(next, tx)
+		if next.err != nil && tx.wrote && tx.err == nil {
+			tx.rollback()
+			w.store.log.Error("rolled back a change that refused after writing; this is a bug in askhook", "error", next.err)
+			close(next.done)
+			return slices.Delete(batch, i, i+1)
+		}
 		if i == len(batch)-1 {
 			if len(batch) < fairBatch && len(w.queue) == 0 {
-				// Whoever is ready to run may be about to write. If nobody is, this takes no time.
+				// Let runnable goroutines queue their writes first. With none, this returns at once.
 				runtime.Gosched()
 			}
 			batch = append(batch, w.waiting(maxBatch-len(batch))...)
 		}
 	}
-	if err := tx.commit(); err != nil {
-		w.endpoints.forget()
-		return batch, err
+	err = tx.commit()
+	if err == nil {
+		w.store.revisions.advance(tx.revision)
+		if observe := w.observer.Load(); observe != nil {
+			(*observe)(tx.events, tx.jobs)
+		}
 	}
-	w.store.revisions.advance(tx.revision)
-	if observe := w.observer.Load(); observe != nil {
-		(*observe)(tx.events, tx.jobs)
+	finish(batch, err)
+	return nil
+}
+
+// finish lets each call of Write return, with txErr if that is set and else its change's result.
+func finish(batch []*write, txErr error) {
+	for _, w := range batch {
+		w.err = cmp.Or(txErr, w.err)
+		close(w.done)
 	}
-	return batch, nil
 }
 
 // waiting takes up to limit writes from the queue without blocking.
