@@ -72,7 +72,7 @@ func TestADeliveryFailsAtTheEndOfItsScheduleAndCanBeRetried(t *testing.T) {
 	}
 }
 
-func TestABacklogLargerThanMemoryArrivesOnceWithPromptsFirst(t *testing.T) {
+func TestABacklogLargerThanMemoryArrivesOnceWithQuestionsFirst(t *testing.T) {
 	r := newRig(t)
 	open := make(chan struct{})
 	rec := r.subscribe(`"max_concurrency": 1, "timeout_seconds": 60`, func(http.ResponseWriter, *http.Request) { <-open })
@@ -221,7 +221,7 @@ func TestDisablingAHangingEndpointHoldsUpNoOther(t *testing.T) {
 	}
 }
 
-func TestTheRetryOfASettledPromptIsSkipped(t *testing.T) {
+func TestTheRetryOfASettledQuestionIsSkipped(t *testing.T) {
 	r := newRig(t)
 	answered := make(chan struct{})
 	rec := r.subscribe(`"events": ["on_clarify"]`, func(w http.ResponseWriter, _ *http.Request) {

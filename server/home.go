@@ -73,9 +73,9 @@ func (s *Server) adopt(ctx context.Context, source, secret string, role openapi.
 	return err
 }
 
-// advertise keeps service.json in place until ctx ends. The service can do
+// keepServiceFile keeps service.json in place until ctx ends. The service can do
 // without it, as it must on a full disk.
-func (s *Server) advertise(ctx context.Context) error {
+func (s *Server) keepServiceFile(ctx context.Context) error {
 	path := filepath.Join(s.config.Home, "service.json")
 	content, err := json.Marshal(struct {
 		URL string `json:"url"`

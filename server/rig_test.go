@@ -32,8 +32,8 @@ import (
 // on the PostgreSQL server that this variable names, as `make e2e` has them do.
 var postgresURL = os.Getenv("ASKHOOK_TEST_POSTGRES")
 
-// patience bounds every wait. Only a failing test takes this long.
-const patience = 90 * time.Second
+// waitTimeout bounds every wait. Only a failing test takes this long.
+const waitTimeout = 90 * time.Second
 
 func TestMain(m *testing.M) {
 	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("net/http.(*persistConn).readLoop"), goleak.IgnoreAnyFunction("net/http.(*persistConn).writeLoop"))
@@ -230,7 +230,7 @@ func (r *rig) bearer(role openapi.Role) (header string, token openapi.Token) {
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(waitTimeout); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting until %s", what)
 		}
@@ -242,7 +242,7 @@ func receive[T any](t *testing.T, from <-chan T) T {
 	select {
 	case value := <-from:
 		return value
-	case <-time.After(patience):
+	case <-time.After(waitTimeout):
 		t.Fatal("nothing arrived")
 		panic("unreachable")
 	}

@@ -79,12 +79,12 @@ type Gateway interface {
 
 // A Server is a service that is listening. It serves once [Server.Run] is called.
 type Server struct {
-	config Config
-	store  *store.Store
-	queue  dispatch.Queue
-	inbox  *inbox.Inbox
-	access *access.Keeper
-	front  *front
+	config   Config
+	store    *store.Store
+	queue    dispatch.Queue
+	inbox    *inbox.Inbox
+	access   *access.Manager
+	listener *listener
 
 	drainDelay time.Duration // how long /readyz fails before the listener closes
 
@@ -106,15 +106,15 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.front, err = listen(config); err != nil {
+	if s.listener, err = listen(config); err != nil {
 		return nil, errors.Join(err, s.store.Close())
 	}
 	s.access = access.New(s.store)
 	if err = s.adoptTokens(ctx); err == nil {
-		s.inbox, err = inbox.Open(ctx, s.store, s.front.linkBase(), config.Logger)
+		s.inbox, err = inbox.Open(ctx, s.store, s.listener.linkBase(), config.Logger)
 	}
 	if err != nil {
-		return nil, errors.Join(err, s.front.close(), s.store.Close())
+		return nil, errors.Join(err, s.listener.close(), s.store.Close())
 	}
 	return s, nil
 }
@@ -138,7 +138,7 @@ func (s *Server) openStore(ctx context.Context) error {
 func sqlitePath(home string) string { return filepath.Join(home, "askhook.db") }
 
 // URL returns the address by which programs on this machine reach the service.
-func (s *Server) URL() string { return s.front.url }
+func (s *Server) URL() string { return s.listener.url }
 
 // AdminToken returns the token in the file "token".
 func (s *Server) AdminToken() string { return s.adminToken }
@@ -149,7 +149,7 @@ func (s *Server) AgentToken() string { return s.agentToken }
 // Client returns a client that reaches this very service, whatever its names
 // resolve to and whoever signed its certificate.
 func (s *Server) Client(token string) *openapi.ClientWithResponses {
-	client, _ := openapi.Connect(s.URL(), token, openapi.WithHTTPClient(s.front.client)) // The URL is our own.
+	client, _ := openapi.Connect(s.URL(), token, openapi.WithHTTPClient(s.listener.client)) // The URL is our own.
 	return client
 }
 
@@ -158,14 +158,14 @@ func (s *Server) Client(token string) *openapi.ClientWithResponses {
 func (s *Server) Run(ctx context.Context, agent Agent) error {
 	log := s.config.Logger
 	counts := metrics.New(s.store)
-	guard := webhook.Guard{AllowPrivate: s.front.private(), Allow: s.config.AllowNetworks}
+	guard := webhook.Guard{AllowPrivate: s.listener.private(), Allow: s.config.AllowNetworks}
 	dispatcher := dispatch.New(dispatch.Config{
 		Store: s.store, Queue: s.queue, Guard: guard, AnswerURL: s.inbox.AnswerURL, Metrics: counts, Log: log,
 	})
 	handler := api.New(api.Config{
 		Store: s.store, Inbox: s.inbox, Endpoints: endpoint.NewRegistry(s.store, guard), Dispatcher: dispatcher,
 		Access: s.access, Metrics: counts, Log: log,
-		Version: s.config.Version, ListenHost: s.front.host, PublicURL: s.front.public,
+		Version: s.config.Version, ListenHost: s.listener.host, PublicURL: s.listener.public,
 		Gateway: agent.Gateway, CallMCP: agent.CallMCP, MCP: agent.MCP,
 	})
 
@@ -181,10 +181,10 @@ func (s *Server) Run(ctx context.Context, agent Agent) error {
 		return nil
 	})
 	g.Go(func() error { return s.keepPruning(ctx) })
-	g.Go(func() error { return s.advertise(ctx) })
+	g.Go(func() error { return s.keepServiceFile(ctx) })
 	g.Go(func() error {
 		defer stopWorking()
-		return s.front.serve(ctx, handler, s.drainDelay)
+		return s.listener.serve(ctx, handler, s.drainDelay)
 	})
 	return errors.Join(g.Wait(), s.store.Close())
 }

@@ -17,21 +17,21 @@ import (
 // ErrRevoked means that a token cannot be adopted because it was revoked.
 var ErrRevoked = errors.New("the token was revoked")
 
-// A Keeper holds the credentials of one store.
-type Keeper struct {
+// A Manager holds the credentials of one store.
+type Manager struct {
 	store *store.Store
 }
 
-// New returns a keeper.
-func New(s *store.Store) *Keeper { return &Keeper{s} }
+// New returns a manager.
+func New(s *store.Store) *Manager { return &Manager{s} }
 
 // NewSecret returns the text of a new token.
 func NewSecret() string { return "ask_" + strings.ToLower(rand.Text()+rand.Text()[:14]) }
 
 // Create stores a token, and returns it with its secret.
-func (k *Keeper) Create(ctx context.Context, request openapi.NewToken) (token store.Token, secret string, err error) {
+func (m *Manager) Create(ctx context.Context, request openapi.NewToken) (token store.Token, secret string, err error) {
 	secret = NewSecret()
-	err = k.store.Write(ctx, func(tx *store.Tx) error {
+	err = m.store.Write(ctx, func(tx *store.Tx) error {
 		token = tx.AddToken(store.Token{Hash: store.HashOf(secret), Name: strings.TrimSpace(request.Name), Role: request.Role, Plugin: request.Plugin})
 		return nil
 	})
@@ -40,8 +40,8 @@ func (k *Keeper) Create(ctx context.Context, request openapi.NewToken) (token st
 
 // Adopt stores a secret as a token of a role, unless it is stored already. A
 // stored token keeps its own role, which Adopt returns.
-func (k *Keeper) Adopt(ctx context.Context, secret string, role openapi.Role) (stored openapi.Role, err error) {
-	err = k.store.Write(ctx, func(tx *store.Tx) error {
+func (m *Manager) Adopt(ctx context.Context, secret string, role openapi.Role) (stored openapi.Role, err error) {
+	err = m.store.Write(ctx, func(tx *store.Tx) error {
 		tokens, err := tx.Tokens()
 		if err != nil {
 			return err
@@ -60,8 +60,8 @@ func (k *Keeper) Adopt(ctx context.Context, secret string, role openapi.Role) (s
 }
 
 // Revoke ends a token, unless that would leave no admin.
-func (k *Keeper) Revoke(ctx context.Context, id string) error {
-	return k.store.Write(ctx, func(tx *store.Tx) error {
+func (m *Manager) Revoke(ctx context.Context, id string) error {
+	return m.store.Write(ctx, func(tx *store.Tx) error {
 		tokens, err := tx.Tokens()
 		if err != nil {
 			return err
@@ -80,18 +80,18 @@ func (k *Keeper) Revoke(ctx context.Context, id string) error {
 }
 
 // Identify returns the token that has this secret.
-func (k *Keeper) Identify(ctx context.Context, secret string) (store.Token, error) {
+func (m *Manager) Identify(ctx context.Context, secret string) (store.Token, error) {
 	hash := store.HashOf(secret)
-	return k.find(ctx, func(tokens store.Tokens) store.Token { return tokens.ByHash[hash] })
+	return m.find(ctx, func(tokens store.Tokens) store.Token { return tokens.ByHash[hash] })
 }
 
 // find returns the live token that pick picks. One that is unknown here may
 // have been made on another node a moment ago, so it looks twice.
-func (k *Keeper) find(ctx context.Context, pick func(store.Tokens) store.Token) (store.Token, error) {
-	tokens, err := k.store.Tokens(ctx)
+func (m *Manager) find(ctx context.Context, pick func(store.Tokens) store.Token) (store.Token, error) {
+	tokens, err := m.store.Tokens(ctx)
 	if err == nil && pick(tokens).ID == "" {
-		if err = k.store.Refresh(ctx); err == nil {
-			tokens, err = k.store.Tokens(ctx)
+		if err = m.store.Refresh(ctx); err == nil {
+			tokens, err = m.store.Tokens(ctx)
 		}
 	}
 	if err != nil {
@@ -109,17 +109,17 @@ func Unauthorized(detail string) error {
 	return problem.New(http.StatusUnauthorized, "unauthorized", "%s", detail)
 }
 
-// WhileLive returns a context that ends when a token is revoked, with the
+// UntilRevoked returns a context that ends when a token is revoked, with the
 // refusal as its cause. stop releases it.
-func (k *Keeper) WhileLive(ctx context.Context, tokenID string) (live context.Context, stop func()) {
+func (m *Manager) UntilRevoked(ctx context.Context, tokenID string) (live context.Context, stop func()) {
 	live, cancel := context.WithCancelCause(ctx)
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		for live.Err() == nil {
-			_, changed := k.store.Watch(store.TokensTopic)
+			_, changed := m.store.Watch(store.TokensTopic)
 			var again <-chan time.Time
-			if tokens, err := k.store.Tokens(live); err != nil {
+			if tokens, err := m.store.Tokens(live); err != nil {
 				again = time.After(time.Second)
 			} else if tokens.ByID[tokenID].Revoked {
 				cancel(Unauthorized("The token was revoked. Ask for a new one."))

@@ -52,7 +52,7 @@ func (a *API) CallMCP(ctx context.Context, r CallMCPRequestObject) (CallMCPRespo
 }
 
 func (a *API) serveMCP(c echo.Context) error {
-	ctx, stop := a.whileWelcome(c.Request().Context())
+	ctx, stop := a.longRequestContext(c.Request().Context())
 	defer stop()
 	request := c.Request().WithContext(ctx)
 	request.Body = http.MaxBytesReader(c.Response().Writer, request.Body, maxBodyBytes)

@@ -31,7 +31,7 @@ type Config struct {
 	Inbox      *inbox.Inbox
 	Endpoints  *endpoint.Registry
 	Dispatcher *dispatch.Dispatcher
-	Access     *access.Keeper
+	Access     *access.Manager
 	Metrics    *metrics.Metrics
 	Log        *slog.Logger
 	Version    string
@@ -65,7 +65,7 @@ func New(config Config) *API {
 
 	e.Binder = newBinder()
 	e.HTTPErrorHandler = a.writeError
-	e.Use(a.observe, a.checkOrigin)
+	e.Use(a.instrument, a.checkOrigin)
 
 	guards := map[string][]echo.MiddlewareFunc{}
 	for operation, roles := range operationRoles {
@@ -91,10 +91,10 @@ func (a *API) Drain() { a.draining.Store(true) }
 // EndWaits ends every stream, and has every long poll reply as its question stands.
 func (a *API) EndWaits() { a.endWaits() }
 
-// whileWelcome returns the context of a long request. It ends when the caller's
+// longRequestContext returns the context of a long request. It ends when the caller's
 // token is revoked or the service stops.
-func (a *API) whileWelcome(ctx context.Context) (context.Context, func()) {
-	ctx, stop := a.Access.WhileLive(ctx, callerOf(ctx).ID)
+func (a *API) longRequestContext(ctx context.Context) (context.Context, func()) {
+	ctx, stop := a.Access.UntilRevoked(ctx, callerOf(ctx).ID)
 	detach := context.AfterFunc(a.waiting, stop)
 	return ctx, func() {
 		detach()

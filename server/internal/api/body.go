@@ -51,7 +51,7 @@ func (b binder) Bind(target any, c echo.Context) error {
 		return io.EOF
 	}
 	if err := json.Unmarshal(body, target, b.options); err != nil {
-		return explain(err, target)
+		return decodeProblem(err, target)
 	}
 	return nil
 }
@@ -110,7 +110,7 @@ func tooDeep(body []byte) bool {
 	return depth > maxDepth
 }
 
-func explain(err error, target any) error {
+func decodeProblem(err error, target any) error {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		if errors.Is(err, io.ErrUnexpectedEOF) {
 			return badJSON("The body ends in the middle of its JSON. Check its quotes and brackets.")
@@ -131,7 +131,7 @@ func unknownField(name string, target any) error {
 	if suggestion := problem.DidYouMean(name, known); suggestion != "" {
 		return problem.Invalid(name, "is not a field of this request. %s", suggestion)
 	}
-	return problem.Invalid(name, "is not a field of this request: use %s", either(known))
+	return problem.Invalid(name, "is not a field of this request: use %s", joinOr(known))
 }
 
 func jsonName(field reflect.StructField) string {

@@ -25,7 +25,7 @@ func (a *API) ListDeliveries(ctx context.Context, r ListDeliveriesRequestObject)
 // GetDelivery returns a delivery.
 func (a *API) GetDelivery(ctx context.Context, r GetDeliveryRequestObject) (GetDeliveryResponseObject, error) {
 	delivery, err := a.Store.Delivery(ctx, r.ID)
-	return GetDelivery200JSONResponse(showDelivery(delivery)), problem.Naming(err, "delivery", r.ID)
+	return GetDelivery200JSONResponse(showDelivery(delivery)), problem.OrNotFound(err, "delivery", r.ID)
 }
 
 // RetryDelivery sends a delivery again.
@@ -34,7 +34,7 @@ func (a *API) RetryDelivery(ctx context.Context, r RetryDeliveryRequestObject) (
 		return nil, err
 	}
 	delivery, err := a.Store.Delivery(ctx, r.ID)
-	return RetryDelivery202JSONResponse(showDelivery(delivery)), problem.Naming(err, "delivery", r.ID)
+	return RetryDelivery202JSONResponse(showDelivery(delivery)), problem.OrNotFound(err, "delivery", r.ID)
 }
 
 func showDelivery(d store.Delivery) openapi.Delivery {

@@ -41,7 +41,7 @@ func (a *API) ListEndpoints(ctx context.Context, r ListEndpointsRequestObject) (
 func (a *API) GetEndpoint(ctx context.Context, r GetEndpointRequestObject) (GetEndpointResponseObject, error) {
 	e, err := a.Store.Endpoint(ctx, r.ID)
 	if err != nil {
-		return nil, problem.Naming(err, "endpoint", r.ID)
+		return nil, problem.OrNotFound(err, "endpoint", r.ID)
 	}
 	shown, err := a.withBacklog(ctx, showEndpoint(e))
 	return GetEndpoint200JSONResponse{TheEndpointJSONResponse(shown)}, err
@@ -88,7 +88,7 @@ func (a *API) RecoverEndpoint(ctx context.Context, r RecoverEndpointRequestObjec
 // GetEndpointStats counts an endpoint's attempts by the hour.
 func (a *API) GetEndpointStats(ctx context.Context, r GetEndpointStatsRequestObject) (GetEndpointStatsResponseObject, error) {
 	if _, err := a.Store.Endpoint(ctx, r.ID); err != nil {
-		return nil, problem.Naming(err, "endpoint", r.ID)
+		return nil, problem.OrNotFound(err, "endpoint", r.ID)
 	}
 	hours, err := a.Store.Hours(ctx, r.ID, statsHours)
 	return GetEndpointStats200JSONResponse{Hours: showAll(hours, func(h store.Hour) openapi.HourStats {

@@ -49,7 +49,7 @@ func (a *API) ListEvents(ctx context.Context, r ListEventsRequestObject) (ListEv
 func (a *API) GetEvent(ctx context.Context, r GetEventRequestObject) (GetEventResponseObject, error) {
 	e, err := a.Store.Event(ctx, r.ID)
 	if err != nil {
-		return nil, problem.Naming(err, "event", r.ID)
+		return nil, problem.OrNotFound(err, "event", r.ID)
 	}
 	return rawEvent{e}, nil
 }
@@ -82,11 +82,11 @@ func patternsIn(parameter, list string) (store.Patterns, error) {
 }
 
 // idempotencyKey binds a key to one token, one route and what the body says.
-func idempotencyKey[Body openapi.NewEvent | openapi.NewQuestion](ctx context.Context, key string, body *Body) store.Key {
+func idempotencyKey[Body openapi.NewEvent | openapi.NewQuestion](ctx context.Context, key string, body *Body) store.IdempotencyKey {
 	if key == "" {
-		return store.Key{}
+		return store.IdempotencyKey{}
 	}
 	c := callerOf(ctx)
 	request, _ := json.Marshal(body) // It was decoded from JSON.
-	return store.NewKey(c.ID+" "+c.request.URL.Path+" "+key, request)
+	return store.NewIdempotencyKey(c.ID+" "+c.request.URL.Path+" "+key, request)
 }

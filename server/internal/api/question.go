@@ -32,7 +32,7 @@ func (a *API) ListQuestions(ctx context.Context, r ListQuestionsRequestObject) (
 
 // GetQuestion returns a question, after waiting for it to be settled if asked to.
 func (a *API) GetQuestion(ctx context.Context, r GetQuestionRequestObject) (GetQuestionResponseObject, error) {
-	ctx, stop := a.whileWelcome(ctx)
+	ctx, stop := a.longRequestContext(ctx)
 	defer stop()
 	q, err := a.Inbox.Wait(ctx, r.ID, time.Duration(min(r.Params.Wait, maxWaitSeconds))*time.Second)
 	if revoked, ok := errors.AsType[*openapi.Problem](context.Cause(ctx)); ok {

@@ -19,8 +19,8 @@ import (
 // writeTimeout is how long a client has to take a reply once it begins.
 const writeTimeout = 30 * time.Second
 
-// observe wraps every request: it bounds the reply, survives a panic, and counts it.
-func (a *API) observe(next echo.HandlerFunc) echo.HandlerFunc {
+// instrument wraps every request: it bounds the reply, survives a panic, and counts it.
+func (a *API) instrument(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) (err error) {
 		reply := c.Response()
 		if c.Path() != "/mcp" { // Its reply is a stream that lasts as long as a call.

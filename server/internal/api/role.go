@@ -87,7 +87,7 @@ func (a *API) allow(roles ...openapi.Role) echo.MiddlewareFunc {
 			}
 			if !slices.Contains(roles, token.Role) {
 				return problem.New(http.StatusForbidden, "forbidden",
-					"A token with the role %s may not do this. Use one with the role %s.", token.Role, either(roles))
+					"A token with the role %s may not do this. Use one with the role %s.", token.Role, joinOr(roles))
 			}
 			// The generated client sends these even when they are empty.
 			for _, name := range []string{"Idempotency-Key", "Last-Event-Id"} {
@@ -115,10 +115,10 @@ func (a *API) identify(request *http.Request) (store.Token, error) {
 		return store.Token{}, problem.New(http.StatusForbidden, "foreign_origin",
 			"A request that changes something by cookie must carry this service's Origin. Use a bearer token instead.")
 	}
-	return a.Access.IdentifySession(request.Context(), cookie.Value)
+	return a.Access.IdentifyCookie(request.Context(), cookie.Value)
 }
 
-func either[T ~string](words []T) string {
+func joinOr[T ~string](words []T) string {
 	var text strings.Builder
 	for i, word := range words {
 		switch {

@@ -45,20 +45,20 @@ func forResponder(wanted store.Patterns) (store.Patterns, error) {
 	}
 	types := slices.DeleteFunc(slices.Clone(allowed), func(t string) bool { return !wanted.Match(t) })
 	if len(types) == 0 {
-		return nil, problem.New(http.StatusForbidden, "forbidden", "A responder may follow only %s. Use an admin token for other events.", either(allowed))
+		return nil, problem.New(http.StatusForbidden, "forbidden", "A responder may follow only %s. Use an admin token for other events.", joinOr(allowed))
 	}
 	return types, nil
 }
 
-func (a *API) startOfStream(ctx context.Context, lastEventID string) (store.Mark, error) {
+func (a *API) startOfStream(ctx context.Context, lastEventID string) (store.Position, error) {
 	if lastEventID == "" {
-		return a.Store.LastMark(ctx)
+		return a.Store.LastPosition(ctx)
 	}
 	text, prefixed := strings.CutPrefix(lastEventID, "evt_")
 	if _, err := ulid.ParseStrict(text); err != nil || !prefixed {
-		return store.Mark{}, problem.Invalid("Last-Event-ID", "must be an event's id. Leave it out to start from now")
+		return store.Position{}, problem.Invalid("Last-Event-ID", "must be an event's id. Leave it out to start from now")
 	}
-	return a.Store.MarkOf(ctx, lastEventID)
+	return a.Store.PositionOf(ctx, lastEventID)
 }
 
 // A stream reads the events from the store at its own pace, so it has no gaps
@@ -67,11 +67,11 @@ type stream struct {
 	api   *API
 	ctx   context.Context
 	types store.Patterns
-	from  store.Mark
+	from  store.Position
 }
 
 func (s stream) VisitStreamEventsResponse(w http.ResponseWriter) error {
-	ctx, stop := s.api.whileWelcome(s.ctx)
+	ctx, stop := s.api.longRequestContext(s.ctx)
 	defer stop()
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("Cache-Control", "no-store")

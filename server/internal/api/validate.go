@@ -61,7 +61,7 @@ func describe(f validator.FieldError) string {
 	case "page":
 		return "must be a path on this service, such as /history"
 	case "oneof":
-		return "must be " + either(strings.Fields(f.Param()))
+		return "must be " + joinOr(strings.Fields(f.Param()))
 	case "required_if":
 		return "is required when the " + strings.ToLower(strings.Replace(f.Param(), " ", " is ", 1))
 	case "excluded_unless":

@@ -13,45 +13,45 @@ import (
 	"github.com/askhook/askhook/webhook"
 )
 
-// attempt makes a job's attempt in a turn of g, ends that turn, and records
+// attempt makes a job's attempt in a turn of lim, ends that turn, and records
 // the outcome. It fails only if ctx ends first, which leaves the job current.
-func (d *Dispatcher) attempt(ctx context.Context, g *gate, e *store.Endpoint, job store.Job) error {
-	if d.outdated(ctx, job) {
-		g.leave()
-		return d.persist(ctx, func() {}, func(tx *store.Tx) { tx.Abandon(job, openapi.DeliverySkipped) })
+func (d *Dispatcher) attempt(ctx context.Context, lim *limiter, e *store.Endpoint, job store.Job) error {
+	if d.isRetryOfSettledQuestion(ctx, job) {
+		lim.release()
+		return d.writeWithRetry(ctx, func() {}, func(tx *store.Tx) { tx.EndDelivery(job, openapi.DeliverySkipped) })
 	}
 
 	a := d.send(ctx, e, job.Event, endpoint.DeliveryTimeout(e))
 	if !a.OK() && ctx.Err() != nil {
-		g.leave()
+		lim.release()
 		return ctx.Err()
 	}
-	// Nothing may follow a request to stop until the gate can see it.
-	stalled := a.RetryAfter > 0 || a.Status == http.StatusGone
-	g.sent(e, job.Priority, a, stalled)
-	defer func() { g.recorded(stalled) }()
+	// Nothing may follow a request to stop until the limiter can see it.
+	blocked := a.RetryAfter > 0 || a.Status == http.StatusGone
+	lim.sent(e, job.Priority, a, blocked)
+	defer func() { lim.recorded(blocked) }()
 
-	stall := func() {
-		if !stalled {
-			stalled = true
-			g.stall()
+	block := func() {
+		if !blocked {
+			blocked = true
+			lim.block()
 		}
 	}
-	return d.persist(ctx, stall, func(tx *store.Tx) { d.record(tx, e, job, a) })
+	return d.writeWithRetry(ctx, block, func(tx *store.Tx) { d.record(tx, e, job, a) })
 }
 
-// outdated reports whether the job is the retry of a prompt that is settled.
+// isRetryOfSettledQuestion reports whether the job is the retry of a prompt that is settled.
 // In doubt it is not.
-func (d *Dispatcher) outdated(ctx context.Context, job store.Job) bool {
-	if job.Priority != store.Prompt || job.Failures == 0 {
+func (d *Dispatcher) isRetryOfSettledQuestion(ctx context.Context, job store.Job) bool {
+	if job.Priority != store.PriorityQuestion || job.Failures == 0 {
 		return false
 	}
-	asks, err := d.Store.StillAsks(ctx, job.Event)
+	asks, err := d.Store.QuestionIsPending(ctx, job.Event)
 	return err == nil && !asks
 }
 
-// persist writes a change, trying until ctx ends and calling failed after each failure.
-func (d *Dispatcher) persist(ctx context.Context, failed func(), change func(*store.Tx)) error {
+// writeWithRetry writes a change, trying until ctx ends and calling failed after each failure.
+func (d *Dispatcher) writeWithRetry(ctx context.Context, failed func(), change func(*store.Tx)) error {
 	for {
 		err := d.Store.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error {
 			change(tx)
@@ -104,46 +104,46 @@ func (d *Dispatcher) answerURL(e *store.Endpoint, event *store.Event) string {
 func (d *Dispatcher) record(tx *store.Tx, sentTo *store.Endpoint, job store.Job, a webhook.Attempt) {
 	tx.LogAttempt(job.Seq, a)
 	if a.OK() {
-		tx.Delivered(job)
+		tx.MarkDelivered(job)
 	}
-	e := unmoved(tx, sentTo)
+	e := currentIfSameURL(tx, sentTo)
 	if e == nil {
 		if !a.OK() {
-			tx.Postpone(job, tx.Now) // For the new URL, if there is one.
+			tx.ScheduleRetry(job, tx.Now) // For the new URL, if there is one.
 		}
 		return
 	}
 	if !a.OK() {
-		retry := webhook.Retry{Schedule: endpoint.RetrySchedule(e), Used: job.Charged, Planned: job.Planned, Prompt: job.Priority == store.Prompt}
+		retry := webhook.Retry{Schedule: endpoint.RetrySchedule(e), Used: job.ScheduleUsed, Planned: job.Planned, Prompt: job.Priority == store.PriorityQuestion}
 		if due, next := retry.Next(a, tx.Health(e.ID), 2*rand.Float64()-1); due.IsZero() {
-			tx.Abandon(job, openapi.DeliveryFailed)
+			tx.EndDelivery(job, openapi.DeliveryFailed)
 		} else {
-			job.Failures, job.Charged, job.Planned = job.Failures+1, next.Used, next.Planned
-			tx.Postpone(job, due)
+			job.Failures, job.ScheduleUsed, job.Planned = job.Failures+1, next.Used, next.Planned
+			tx.ScheduleRetry(job, due)
 		}
 	}
-	d.observe(tx, e, a)
+	d.updateHealth(tx, e, a)
 }
 
-// unmoved returns an endpoint as it now stands, or nil if it has been removed or
+// currentIfSameURL returns an endpoint as it now stands, or nil if it has been removed or
 // given another URL. Then a reply from the old one says nothing of it.
-func unmoved(tx *store.Tx, was *store.Endpoint) *store.Endpoint {
+func currentIfSameURL(tx *store.Tx, was *store.Endpoint) *store.Endpoint {
 	if e := tx.Endpoints().ByID[was.ID]; e != nil && e.URL == was.URL {
 		return e
 	}
 	return nil
 }
 
-// observe updates an endpoint's health after an attempt.
-func (d *Dispatcher) observe(tx *store.Tx, e *store.Endpoint, a webhook.Attempt) {
+// updateHealth updates an endpoint's health after an attempt.
+func (d *Dispatcher) updateHealth(tx *store.Tx, e *store.Endpoint, a webhook.Attempt) {
 	before := tx.Health(e.ID)
 	after := before.After(a)
 	tx.SetHealth(e.ID, after)
-	tx.Count(e.ID, a)
+	tx.CountAttempt(e.ID, a)
 
 	// Probes rotate through the whole backlog, and a recovery drains it.
 	if after.Probing() != before.Probing() {
-		tx.Hasten(e.ID)
+		tx.MakeBacklogDue(e.ID)
 		if after.Probing() {
 			d.Log.Warn("endpoint is down; probing it", "endpoint", e.ID, "error", a.Error)
 		} else {

@@ -1,6 +1,6 @@
 // Package dispatch sends events to endpoints and records the attempts.
 //
-// A [Queue] supplies each endpoint's jobs as they fall due, and the endpoint's gate says when
+// A [Queue] supplies each endpoint's jobs as they fall due, and the endpoint's limiter says when
 // one may be sent. The attempt and its record are the same whichever queue supplied the job.
 package dispatch
 

@@ -48,9 +48,9 @@ type window struct {
 
 func newLane(endpointID string) *lane {
 	l := &lane{endpointID: endpointID, offered: make(chan struct{}, 1), held: map[int64]*store.Job{}}
-	l.windows = map[store.Priority]*window{store.Prompt: {}, store.FirstTry: {}, store.Retry: {}}
+	l.windows = map[store.Priority]*window{store.PriorityQuestion: {}, store.PriorityFirstTry: {}, store.PriorityRetry: {}}
 	for _, w := range l.windows {
-		w.expect(store.Now()) // Until it has looked, anything may be on disk.
+		w.noteDue(store.Now()) // Until it has looked, anything may be on disk.
 	}
 	return l
 }
@@ -67,7 +67,7 @@ func (l *lane) awaitJob(ctx context.Context, s outbox) error {
 		}
 		select {
 		case <-l.offered:
-		case <-alarm(pageAt):
+		case <-timerAt(pageAt):
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -78,10 +78,10 @@ func (l *lane) awaitJob(ctx context.Context, s outbox) error {
 func (l *lane) offer(job store.Job) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.place(job)
+	l.enqueue(job)
 }
 
-func (l *lane) place(job store.Job) {
+func (l *lane) enqueue(job store.Job) {
 	if _, held := l.held[job.Seq]; held {
 		if job.Event == nil { // Or else it is a new job that a page found first.
 			l.held[job.Seq] = new(job)
@@ -94,10 +94,10 @@ func (l *lane) place(job store.Job) {
 	}
 	w := l.windows[job.Priority]
 	// A job may not overtake those that are due on disk.
-	if job.Event != nil && !w.full() && !w.due(job.Due) {
+	if job.Event != nil && !w.full() && !w.dueOnDisk(job.Due) {
 		l.push(w, job)
 	} else {
-		w.expect(job.Due)
+		w.noteDue(job.Due)
 	}
 	select {
 	case l.offered <- struct{}{}:
@@ -129,7 +129,7 @@ func (l *lane) release(job store.Job) {
 	successor := l.held[job.Seq]
 	delete(l.held, job.Seq)
 	if successor != nil {
-		l.place(*successor)
+		l.enqueue(*successor)
 	}
 }
 
@@ -140,20 +140,20 @@ func (l *lane) state() (ready bool, pageAt time.Time) {
 	var all window
 	for _, w := range l.windows {
 		ready = ready || len(w.jobs) > 0
-		all.expect(w.pageAt)
+		all.noteDue(w.pageAt)
 	}
 	return ready, all.pageAt
 }
 
 func (l *lane) refill(ctx context.Context, s outbox) error {
-	return errors.Join(l.page(ctx, s, store.Prompt), l.page(ctx, s, store.FirstTry), l.page(ctx, s, store.Retry))
+	return errors.Join(l.page(ctx, s, store.PriorityQuestion), l.page(ctx, s, store.PriorityFirstTry), l.page(ctx, s, store.PriorityRetry))
 }
 
 // page fills an empty window with the jobs that are due on disk.
 func (l *lane) page(ctx context.Context, s outbox, priority store.Priority) error {
 	w, now := l.windows[priority], store.Now()
 	l.mu.Lock()
-	if len(w.jobs) > 0 || !w.due(now) {
+	if len(w.jobs) > 0 || !w.dueOnDisk(now) {
 		l.mu.Unlock()
 		return nil
 	}
@@ -165,7 +165,7 @@ func (l *lane) page(ctx context.Context, s outbox, priority store.Priority) erro
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		if job.Due.After(now) || w.full() {
-			w.expect(job.Due)
+			w.noteDue(job.Due)
 			return false
 		}
 		l.push(w, job)
@@ -175,11 +175,11 @@ func (l *lane) page(ctx context.Context, s outbox, priority store.Priority) erro
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if err != nil {
-		w.expect(now)
+		w.noteDue(now)
 	}
 	l.paging = false
 	for _, job := range l.deferred {
-		l.place(job)
+		l.enqueue(job)
 	}
 	l.deferred = nil
 	return err
@@ -188,11 +188,11 @@ func (l *lane) page(ctx context.Context, s outbox, priority store.Priority) erro
 func (w *window) full() bool { return len(w.jobs) >= windowJobs || w.bytes >= windowBytes }
 
 // due reports whether the disk has a job that is due by then.
-func (w *window) due(by time.Time) bool { return !w.pageAt.IsZero() && !w.pageAt.After(by) }
+func (w *window) dueOnDisk(by time.Time) bool { return !w.pageAt.IsZero() && !w.pageAt.After(by) }
 
 // expect notes that the disk has a job due at that time.
-func (w *window) expect(due time.Time) {
-	if !due.IsZero() && !w.due(due) {
+func (w *window) noteDue(due time.Time) {
+	if !due.IsZero() && !w.dueOnDisk(due) {
 		w.pageAt = due
 	}
 }

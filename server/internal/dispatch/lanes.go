@@ -49,13 +49,13 @@ func (q *Lanes) runLane(ctx, sending context.Context, d *Dispatcher, endpointID 
 
 	var attempts sync.WaitGroup
 	defer attempts.Wait()
-	g := &gate{store: d.Store, endpointID: endpointID}
+	lim := &limiter{store: d.Store, endpointID: endpointID}
 	for ctx.Err() == nil {
 		if err := l.awaitJob(ctx, q.outbox); err != nil {
 			d.backOff(ctx, "read the backlog", err)
 			continue
 		}
-		e, err := g.enter(ctx, store.FirstTry) // The lane is the only waiter, so any priority will do.
+		e, err := lim.acquire(ctx, store.PriorityFirstTry) // The lane is the only waiter, so any priority will do.
 		if errors.Is(err, errRemoved) {
 			return
 		} else if err != nil {
@@ -65,9 +65,9 @@ func (q *Lanes) runLane(ctx, sending context.Context, d *Dispatcher, endpointID 
 		// A more urgent job may have fallen due during that wait. If this read fails,
 		// the next awaitJob reports why.
 		_ = l.refill(ctx, q.outbox)
-		job := l.pop(g.order())
+		job := l.pop(lim.order())
 		attempts.Go(func() {
-			_ = d.attempt(sending, g, e, job) // It fails only when the service stops.
+			_ = d.attempt(sending, lim, e, job) // It fails only when the service stops.
 			l.release(job)
 		})
 	}

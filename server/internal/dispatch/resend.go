@@ -15,7 +15,7 @@ const recoverChunk = 1000
 func (d *Dispatcher) Retry(ctx context.Context, deliveryID string) error {
 	delivery, err := d.Store.Delivery(ctx, deliveryID)
 	if err != nil {
-		return problem.Naming(err, "delivery", deliveryID)
+		return problem.OrNotFound(err, "delivery", deliveryID)
 	}
 	return d.resend(ctx, delivery.EndpointID, []int64{delivery.Seq})
 }
@@ -25,7 +25,7 @@ func (d *Dispatcher) Retry(ctx context.Context, deliveryID string) error {
 func (d *Dispatcher) Recover(ctx context.Context, endpointID string, since time.Time) (int, error) {
 	e, err := d.Store.Endpoint(ctx, endpointID)
 	if err != nil {
-		return 0, problem.Naming(err, "endpoint", endpointID)
+		return 0, problem.OrNotFound(err, "endpoint", endpointID)
 	}
 	for total, after := 0, int64(0); ; {
 		missed, err := d.Store.Missed(ctx, e, since, store.Range{After: after, Limit: recoverChunk})

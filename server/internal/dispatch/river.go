@@ -21,10 +21,10 @@ const (
 	// fetchCooldown makes a busy queue fetch many jobs at a time. A quiet one
 	// still fetches at once.
 	fetchCooldown = 10 * time.Millisecond
-	// gateWait is how long a job waits at a closed gate before it goes back to River.
-	gateWait = 10 * time.Second
+	// slotWait is how long a job waits at a closed limiter before it goes back to River.
+	slotWait = 10 * time.Second
 	// jobTimeout has room for that wait, the longest attempt and its record.
-	jobTimeout = gateWait + endpoint.MaxDeliverySeconds*time.Second + 5*time.Second
+	jobTimeout = slotWait + endpoint.MaxDeliverySeconds*time.Second + 5*time.Second
 	// rescueAfter is when a running job counts as that of a dead node. River
 	// looks for those every 30 seconds.
 	rescueAfter = jobTimeout + 5*time.Second
@@ -43,19 +43,19 @@ func (*River) offer([]store.Job) {}
 type worker struct {
 	river.WorkerDefaults[store.RiverJob]
 	*Dispatcher
-	client *river.Client[pgx.Tx]
-	loader loader
-	gates  sync.Map // an endpoint's id to its riverGate
+	client   *river.Client[pgx.Tx]
+	loader   jobLoader
+	limiters sync.Map // an endpoint's id to its queueLimiter
 }
 
-// A riverGate turns its waiters away when its queue is to stop.
-type riverGate struct {
-	*gate
+// A queueLimiter turns its waiters away when its queue is to stop.
+type queueLimiter struct {
+	*limiter
 	open context.Context
 }
 
 func (q *River) run(ctx, sending context.Context, d *Dispatcher) error {
-	w := &worker{Dispatcher: d, loader: loader{store: q.store}}
+	w := &worker{Dispatcher: d, loader: jobLoader{store: q.store}}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, w)
 	var err error
@@ -67,7 +67,7 @@ func (q *River) run(ctx, sending context.Context, d *Dispatcher) error {
 		RescueStuckJobsAfter:        rescueAfter,
 		RetryPolicy:                 retrySoon{},
 		CompletedJobRetentionPeriod: time.Minute,
-		Logger:                      slog.New(warnings{d.Log.Handler()}),
+		Logger:                      slog.New(warningsOnly{d.Log.Handler()}),
 	})
 	if err == nil {
 		err = w.client.Start(sending)
@@ -87,8 +87,8 @@ func (q *River) run(ctx, sending context.Context, d *Dispatcher) error {
 
 // serveQueue works an endpoint's queue while it is enabled, until ctx ends.
 func (w *worker) serveQueue(ctx, sending context.Context, endpointID string) {
-	defer w.gates.Delete(endpointID)
-	g := &gate{store: w.Store, endpointID: endpointID}
+	defer w.limiters.Delete(endpointID)
+	lim := &limiter{store: w.Store, endpointID: endpointID}
 	queue := store.RiverQueue(endpointID)
 	for {
 		e := w.awaitEndpoint(ctx, endpointID, func(e *store.Endpoint) bool { return e.Enabled })
@@ -97,16 +97,16 @@ func (w *worker) serveQueue(ctx, sending context.Context, endpointID string) {
 		}
 		// A worker is also busy while its attempt is being recorded.
 		workers := e.MaxConcurrency + maxUnrecorded
-		open, closeGate := context.WithCancel(ctx)
-		w.gates.Store(endpointID, riverGate{g, open})
+		open, rejectWaiters := context.WithCancel(ctx)
+		w.limiters.Store(endpointID, queueLimiter{lim, open})
 		if err := w.client.Queues().Add(queue, river.QueueConfig{MaxWorkers: workers}); err != nil {
 			w.backOff(ctx, "start a queue", err)
 		} else {
 			w.awaitEndpoint(ctx, endpointID, func(e *store.Endpoint) bool { return !e.Enabled || e.MaxConcurrency > workers })
 		}
-		closeGate()
+		rejectWaiters()
 		// Remove would wait too, but with a lock that every other queue needs.
-		g.awaitIdle(sending)
+		lim.awaitIdle(sending)
 		_ = w.client.Queues().Remove(sending, queue) // If it is cut short, Stop ends the queue.
 	}
 }
@@ -125,17 +125,17 @@ func (w *worker) awaitEndpoint(ctx context.Context, id string, wanted func(*stor
 func (w *worker) Work(ctx context.Context, claimed *river.Job[store.RiverJob]) error {
 	args := claimed.Args
 	due := time.UnixMicro(args.DueAt)
-	entry, served := w.gates.Load(args.EndpointID)
-	g, _ := entry.(riverGate)
+	entry, served := w.limiters.Load(args.EndpointID)
+	lim, _ := entry.(queueLimiter)
 	if wait := time.Until(due); wait > 0 {
 		return river.JobSnooze(wait)
-	} else if !served || g.open.Err() != nil {
+	} else if !served || lim.open.Err() != nil {
 		return river.JobSnooze(storeRetry)
 	}
 
-	waiting, cancel := context.WithTimeout(g.open, gateWait)
+	waiting, cancel := context.WithTimeout(lim.open, slotWait)
 	defer cancel()
-	e, err := g.enter(waiting, args.Priority)
+	e, err := lim.acquire(waiting, args.Priority)
 	if errors.Is(err, errRemoved) {
 		return nil
 	} else if err != nil {
@@ -144,9 +144,9 @@ func (w *worker) Work(ctx context.Context, claimed *river.Job[store.RiverJob]) e
 
 	job, err := w.loader.job(args.Seq, due)
 	if err != nil {
-		g.leave()
+		lim.release()
 	} else {
-		err = w.attempt(ctx, g.gate, e, job)
+		err = w.attempt(ctx, lim.limiter, e, job)
 	}
 	if err == nil || errors.Is(err, store.ErrNotFound) {
 		return nil
@@ -160,8 +160,8 @@ type retrySoon struct{}
 func (retrySoon) NextRetry(*rivertype.JobRow) time.Time { return time.Now().Add(storeRetry) }
 
 // warnings keeps River's routine messages out of the log.
-type warnings struct{ slog.Handler }
+type warningsOnly struct{ slog.Handler }
 
-func (w warnings) Enabled(ctx context.Context, level slog.Level) bool {
+func (w warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
 	return level >= slog.LevelWarn && w.Handler.Enabled(ctx, level)
 }

@@ -56,7 +56,7 @@ func (r *Registry) Change(ctx context.Context, id string, settings openapi.Endpo
 			// Earlier failures do not count against a new URL or a re-enabled endpoint.
 			e.Health = webhook.Health{LastSuccess: e.Health.LastSuccess, LastFailure: e.Health.LastFailure, LastError: e.Health.LastError}
 			tx.SetHealth(id, e.Health)
-			tx.Hasten(id)
+			tx.MakeBacklogDue(id)
 		}
 		return nil
 	})

@@ -14,7 +14,7 @@ import (
 )
 
 // Publish checks a caller's event, stores it with its deliveries, and returns its id.
-func Publish(ctx context.Context, s *store.Store, e openapi.NewEvent, key store.Key) (id string, err error) {
+func Publish(ctx context.Context, s *store.Store, e openapi.NewEvent, key store.IdempotencyKey) (id string, err error) {
 	b, known := findBuiltin(e.Type)
 	switch {
 	case b.refusal != "":
@@ -27,7 +27,7 @@ func Publish(ctx context.Context, s *store.Store, e openapi.NewEvent, key store.
 		return "", err
 	}
 	err = s.Write(ctx, func(tx *store.Tx) (err error) {
-		id, err = tx.Once(key, func() (string, error) { return tx.Publish(e.Type, sessionID, data).ID, nil })
+		id, err = tx.Idempotent(key, func() (string, error) { return tx.Publish(e.Type, sessionID, data).ID, nil })
 		return err
 	})
 	return id, err

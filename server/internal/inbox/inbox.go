@@ -46,14 +46,14 @@ func Open(ctx context.Context, s *store.Store, baseURL string, log *slog.Logger)
 }
 
 // Ask stores a question with its event and deliveries. A refused one fires nothing.
-func (in *Inbox) Ask(ctx context.Context, request openapi.NewQuestion, key store.Key) (openapi.Question, error) {
+func (in *Inbox) Ask(ctx context.Context, request openapi.NewQuestion, key store.IdempotencyKey) (openapi.Question, error) {
 	q, err := newQuestion(request, store.NewID("qst"), store.Now())
 	if err != nil {
 		return q, err
 	}
 	var id string
 	err = in.store.Write(ctx, func(tx *store.Tx) (err error) {
-		id, err = tx.Once(key, func() (string, error) {
+		id, err = tx.Idempotent(key, func() (string, error) {
 			if tx.PendingQuestions() >= maxPending {
 				return "", problem.New(http.StatusTooManyRequests, "too_many_questions",
 					"%d questions are pending already. Answer or cancel some first.", maxPending)
@@ -73,7 +73,7 @@ func (in *Inbox) Ask(ctx context.Context, request openapi.NewQuestion, key store
 // Question returns a question as it stands.
 func (in *Inbox) Question(ctx context.Context, id string) (openapi.Question, error) {
 	stored, err := in.store.Question(ctx, id)
-	return stored.Question, problem.Naming(err, "question", id)
+	return stored.Question, problem.OrNotFound(err, "question", id)
 }
 
 // Answer settles a question. The first answer wins; later ones are a conflict.
@@ -99,9 +99,9 @@ func (in *Inbox) transition(ctx context.Context, id string, step func(openapi.Qu
 	err := in.store.Write(ctx, func(tx *store.Tx) error {
 		stored, err := tx.Question(id)
 		if err != nil {
-			return problem.Naming(err, "question", id)
+			return problem.OrNotFound(err, "question", id)
 		}
-		if q, refusal = step(lapsed(stored, tx.Now), tx.Now); q.Status != stored.Status {
+		if q, refusal = step(applyDeadline(stored, tx.Now), tx.Now); q.Status != stored.Status {
 			settle(tx, q)
 		}
 		return nil

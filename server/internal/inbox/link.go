@@ -39,58 +39,58 @@ func (in *Inbox) mac(ids []byte) []byte {
 	return mac.Sum(nil)[:partBytes]
 }
 
-// A grant is what a link allows.
-type grant struct {
+// A linkScope is what a link allows.
+type linkScope struct {
 	endpoint *store.Endpoint
 	question openapi.Question
 }
 
 // covers reports whether the link may answer q. A group's name is the caller's
 // own, so it counts only within one session, and not once the link is spent.
-func (g grant) covers(q openapi.Question) bool {
-	allowed := g.endpoint.CanAnswer
+func (scope linkScope) covers(q openapi.Question) bool {
+	allowed := scope.endpoint.CanAnswer
 	if q.Kind == openapi.KindApproval {
-		allowed = g.endpoint.CanApprove
+		allowed = scope.endpoint.CanApprove
 	}
-	sameGroup := q.Group != "" && q.Group == g.question.Group && q.SessionID == g.question.SessionID
-	inTime := g.question.ResolvedAt == nil || q.CreatedAt.Before(*g.question.ResolvedAt)
-	return allowed && g.endpoint.Enabled && (q.ID == g.question.ID || sameGroup && inTime)
+	sameGroup := q.Group != "" && q.Group == scope.question.Group && q.SessionID == scope.question.SessionID
+	inTime := scope.question.ResolvedAt == nil || q.CreatedAt.Before(*scope.question.ResolvedAt)
+	return allowed && scope.endpoint.Enabled && (q.ID == scope.question.ID || sameGroup && inTime)
 }
 
-func (in *Inbox) grant(ctx context.Context, link string) (g grant, err error) {
+func (in *Inbox) parseLink(ctx context.Context, link string) (scope linkScope, err error) {
 	raw, err := base64.RawURLEncoding.Strict().DecodeString(link)
 	if err != nil || len(raw) != 3*partBytes || !hmac.Equal(raw[2*partBytes:], in.mac(raw[:2*partBytes])) {
-		return g, deadLink()
+		return scope, invalidLink()
 	}
 	stored, err := in.store.Question(ctx, "qst_"+ulid.ULID(raw[:partBytes]).String())
 	if err == nil {
-		g.question = stored.Question
-		g.endpoint, err = in.store.Endpoint(ctx, "ep_"+ulid.ULID(raw[partBytes:2*partBytes]).String())
+		scope.question = stored.Question
+		scope.endpoint, err = in.store.Endpoint(ctx, "ep_"+ulid.ULID(raw[partBytes:2*partBytes]).String())
 	}
-	if errors.Is(err, store.ErrNotFound) || err == nil && !g.covers(g.question) {
-		return g, deadLink()
+	if errors.Is(err, store.ErrNotFound) || err == nil && !scope.covers(scope.question) {
+		return scope, invalidLink()
 	}
-	return g, err
+	return scope, err
 }
 
-func deadLink() error {
+func invalidLink() error {
 	return problem.New(http.StatusNotFound, "not_found", "This answer link does not work, or no longer does. Answer from the inbox instead.")
 }
 
 // Linked returns the questions that a link may answer, oldest first.
 func (in *Inbox) Linked(ctx context.Context, link string) ([]openapi.Question, error) {
-	g, err := in.grant(ctx, link)
+	scope, err := in.parseLink(ctx, link)
 	if err != nil {
 		return nil, err
 	}
-	questions := []openapi.Question{g.question}
-	if g.question.Group == "" {
+	questions := []openapi.Question{scope.question}
+	if scope.question.Group == "" {
 		return questions, nil
 	}
-	filter := store.QuestionFilter{Group: g.question.Group, SessionID: g.question.SessionID}
+	filter := store.QuestionFilter{Group: scope.question.Group, SessionID: scope.question.SessionID}
 	group, err := in.store.Questions(ctx, filter, store.Range{Limit: maxGroup, NewestFirst: true})
 	for _, q := range group.Items {
-		if q.ID != g.question.ID && g.covers(q.Question) {
+		if q.ID != scope.question.ID && scope.covers(q.Question) {
 			questions = append(questions, q.Question)
 		}
 	}
@@ -100,17 +100,17 @@ func (in *Inbox) Linked(ctx context.Context, link string) ([]openapi.Question, e
 
 // AnswerByLink answers a link's own question, or the one of its group with this id.
 func (in *Inbox) AnswerByLink(ctx context.Context, link, id string, answer openapi.NewAnswer) (openapi.Question, error) {
-	g, err := in.grant(ctx, link)
+	scope, err := in.parseLink(ctx, link)
 	if err != nil {
 		return openapi.Question{}, err
 	}
-	id = cmp.Or(id, g.question.ID)
+	id = cmp.Or(id, scope.question.ID)
 	q, err := in.Question(ctx, id)
 	if err != nil {
 		return q, err
 	}
-	if !g.covers(q) {
+	if !scope.covers(q) {
 		return openapi.Question{}, problem.NotFound("question", id)
 	}
-	return in.Answer(ctx, id, answer, openapi.Answerer{Kind: openapi.ByEndpoint, ID: g.endpoint.ID, Name: g.endpoint.Name})
+	return in.Answer(ctx, id, answer, openapi.Answerer{Kind: openapi.ByEndpoint, ID: scope.endpoint.ID, Name: scope.endpoint.Name})
 }

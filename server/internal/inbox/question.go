@@ -61,13 +61,13 @@ func newQuestion(r openapi.NewQuestion, id string, now time.Time) (openapi.Quest
 // answered returns q with an answer. The same answer from the same sender
 // leaves an answered question as it is.
 func answered(q openapi.Question, given openapi.NewAnswer, by openapi.Answerer, now time.Time) (openapi.Question, error) {
-	answer, err := fit(q, given)
+	answer, err := checkAnswer(q, given)
 	answer.By = by
 	if q.Status != openapi.QuestionPending {
 		if first := q.Answer; err == nil && first != nil && first.By.ID == by.ID && first.Text == answer.Text && slices.Equal(first.Choices, answer.Choices) {
 			return q, nil
 		}
-		return q, tooLate(q)
+		return q, alreadySettled(q)
 	}
 	if err != nil {
 		return q, err
@@ -76,8 +76,8 @@ func answered(q openapi.Question, given openapi.NewAnswer, by openapi.Answerer, 
 	return q, nil
 }
 
-// fit checks an answer against what the question offers.
-func fit(q openapi.Question, given openapi.NewAnswer) (openapi.Answer, error) {
+// checkAnswer checks an answer against what the question offers.
+func checkAnswer(q openapi.Question, given openapi.NewAnswer) (openapi.Answer, error) {
 	answer := openapi.Answer{Choices: []string{}, Text: given.Text}
 	if strings.TrimSpace(answer.Text) == "" {
 		answer.Text = ""
@@ -108,16 +108,16 @@ func fit(q openapi.Question, given openapi.NewAnswer) (openapi.Answer, error) {
 
 func cancelled(q openapi.Question, reason string, now time.Time) (openapi.Question, error) {
 	if q.Status != openapi.QuestionPending {
-		return q, tooLate(q)
+		return q, alreadySettled(q)
 	}
 	q.Status, q.ResolvedAt = openapi.QuestionCancelled, &now
 	q.CancelReason = cmp.Or(strings.TrimSpace(reason), openapi.ReasonDismissed)
 	return q, nil
 }
 
-// lapsed returns a question as time has left it: expired or abandoned if its
+// applyDeadline returns a question as time has left it: expired or abandoned if its
 // deadline has passed, and else as it is.
-func lapsed(stored store.Question, now time.Time) openapi.Question {
+func applyDeadline(stored store.Question, now time.Time) openapi.Question {
 	q := stored.Question
 	switch {
 	case stored.Deadline.IsZero() || now.Before(stored.Deadline):
@@ -129,7 +129,7 @@ func lapsed(stored store.Question, now time.Time) openapi.Question {
 	return q
 }
 
-func tooLate(q openapi.Question) error {
+func alreadySettled(q openapi.Question) error {
 	switch q.Status {
 	case openapi.QuestionAnswered:
 		return problem.Conflict("already_answered", "The question was already answered, and the first answer stands.")

@@ -61,7 +61,7 @@ func TestAQuestionSettlesOnceAndOnlyAsItAllows(t *testing.T) {
 				if q.Status == openapi.QuestionPending && q.ExpiresAt != nil {
 					stored.Deadline = *q.ExpiresAt
 				}
-				step(lapsed(stored, now), nil)
+				step(applyDeadline(stored, now), nil)
 			},
 			"": func(t *rapid.T) { checkQuestion(t, q, now) },
 		})

@@ -11,9 +11,9 @@ import (
 
 const (
 	// maxSleep bounds the timer, which stands still while a laptop sleeps.
-	maxSleep   = time.Minute
-	storeRetry = time.Second
-	lapseChunk = 200
+	maxSleep     = time.Minute
+	storeRetry   = time.Second
+	overdueChunk = 200
 )
 
 // waiters are the calls of Wait, on this node, for one question.
@@ -25,7 +25,7 @@ type waiters struct {
 // Wait returns a question as soon as it is settled. It returns it still
 // pending after the wait, or when ctx ends. Meanwhile it holds its lease.
 func (in *Inbox) Wait(ctx context.Context, id string, wait time.Duration) (openapi.Question, error) {
-	settled, leave := in.join(id)
+	settled, leave := in.addWaiter(id)
 	defer leave()
 	q, err := in.Question(context.WithoutCancel(ctx), id)
 	if err != nil || q.Status != openapi.QuestionPending || wait <= 0 {
@@ -34,12 +34,12 @@ func (in *Inbox) Wait(ctx context.Context, id string, wait time.Duration) (opena
 
 	if q.LeaseSeconds > 0 {
 		holder := rand.Text()
-		if !in.renew(ctx, id, func(tx *store.Tx) { tx.Hold(id, holder, wait) }) {
+		if !in.writeLease(ctx, id, func(tx *store.Tx) { tx.HoldLease(id, holder, wait) }) {
 			wait = min(wait, storeRetry) // The waiter's next call tries again.
 		}
 		defer func() {
 			if q.Status == openapi.QuestionPending {
-				in.renew(ctx, id, func(tx *store.Tx) { tx.Release(id, holder) })
+				in.writeLease(ctx, id, func(tx *store.Tx) { tx.ReleaseLease(id, holder) })
 			}
 		}()
 	}
@@ -52,7 +52,7 @@ func (in *Inbox) Wait(ctx context.Context, id string, wait time.Duration) (opena
 	return q, err
 }
 
-func (in *Inbox) join(id string) (settled <-chan struct{}, leave func()) {
+func (in *Inbox) addWaiter(id string) (settled <-chan struct{}, leave func()) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	w := in.waiters[id]
@@ -70,9 +70,9 @@ func (in *Inbox) join(id string) (settled <-chan struct{}, leave func()) {
 	}
 }
 
-// renew writes a change to a lease, even for a waiter that has left, and
+// writeLease writes a change to a lease, even for a waiter that has left, and
 // reports whether it could.
-func (in *Inbox) renew(ctx context.Context, id string, change func(*store.Tx)) bool {
+func (in *Inbox) writeLease(ctx context.Context, id string, change func(*store.Tx)) bool {
 	err := in.store.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error {
 		change(tx)
 		return nil
@@ -88,29 +88,29 @@ func (in *Inbox) renew(ctx context.Context, id string, change func(*store.Tx)) b
 func (in *Inbox) Run(ctx context.Context) {
 	for outage := false; ctx.Err() == nil; {
 		_, changed := in.store.Watch(store.QuestionsTopic)
-		next, err := in.sweep(ctx, outage)
+		next, err := in.settleOverdue(ctx, outage)
 		if err != nil && !outage && ctx.Err() == nil {
 			in.log.Warn("cannot keep the questions' deadlines; trying again", "error", err)
 		}
 
-		var alarm <-chan time.Time
+		var timer <-chan time.Time
 		if outage = err != nil; outage {
-			alarm = time.After(storeRetry)
+			timer = time.After(storeRetry)
 		} else if !next.IsZero() {
-			alarm = time.After(min(time.Until(next), maxSleep))
+			timer = time.After(min(time.Until(next), maxSleep))
 		}
 		select {
 		case <-changed:
-		case <-alarm:
+		case <-timer:
 		case <-ctx.Done():
 		}
 	}
 }
 
-// sweep does what is due and returns the next deadline. After an outage, in
+// settleOverdue does what is due and returns the next deadline. After an outage, in
 // which no waiter could renew its lease, the leases first start afresh.
-func (in *Inbox) sweep(ctx context.Context, afterOutage bool) (time.Time, error) {
-	if err := in.wake(ctx); err != nil {
+func (in *Inbox) settleOverdue(ctx context.Context, afterOutage bool) (time.Time, error) {
+	if err := in.wakeWaiters(ctx); err != nil {
 		return time.Time{}, err
 	}
 	next, err := in.store.NextDeadline(ctx)
@@ -121,15 +121,15 @@ func (in *Inbox) sweep(ctx context.Context, afterOutage bool) (time.Time, error)
 		if afterOutage {
 			tx.RestartLeases()
 		}
-		overdue, err := tx.Overdue(lapseChunk)
+		overdue, err := tx.Overdue(overdueChunk)
 		for _, q := range overdue {
-			settle(tx, lapsed(q, tx.Now))
+			settle(tx, applyDeadline(q, tx.Now))
 		}
 		return err
 	})
 }
 
-func (in *Inbox) wake(ctx context.Context) error {
+func (in *Inbox) wakeWaiters(ctx context.Context) error {
 	settled, err := in.store.SettledAfter(ctx, in.settledUpTo)
 	in.mu.Lock()
 	defer in.mu.Unlock()

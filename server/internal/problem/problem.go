@@ -52,8 +52,8 @@ func NotFound(noun, id string) *openapi.Problem {
 	return New(http.StatusNotFound, "not_found", "There is no %s %.80q. Check the id: it may have been removed.", noun, id)
 }
 
-// Naming turns the store's ErrNotFound into NotFound, and passes on any other error.
-func Naming(err error, noun, id string) error {
+// OrNotFound turns the store's ErrNotFound into NotFound, and passes on any other error.
+func OrNotFound(err error, noun, id string) error {
 	if errors.Is(err, store.ErrNotFound) {
 		return NotFound(noun, id)
 	}

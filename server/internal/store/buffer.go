@@ -46,7 +46,7 @@ func (tx *Tx) addRow(b *buffer, args ...any) {
 
 func (tx *Tx) flush() {
 	if statements := tx.takeBuffered(); len(statements) > 0 && tx.err == nil {
-		_ = tx.fail(tx.open.run(tx.ctx, statements))
+		_ = tx.fail(tx.backendTx.run(tx.ctx, statements))
 	}
 }
 
@@ -55,7 +55,7 @@ func (tx *Tx) takeBuffered() (statements []statement) {
 	for _, b := range [...]*buffer{&all.events, &all.deliveries, &all.attempts, &all.delivered} {
 		for len(b.args) > 0 {
 			width := strings.Count(b.row, "?")
-			rows := tx.store.backend.chunk(min(len(b.args)/width, maxChunk))
+			rows := tx.store.backend.rowsPerStatement(min(len(b.args)/width, maxChunk))
 			statements = append(statements, statement{b.head + repeated(b.row, rows) + b.tail, b.args[:rows*width]})
 			b.args = b.args[rows*width:]
 		}

@@ -57,7 +57,7 @@ func (s *SQLite) copyTable(ctx context.Context, tx pgx.Tx, table string) error {
 			return nil, rows.Err()
 		}
 		err := rows.Scan(fields...)
-		return mend(values), err
+		return sanitizeText(values), err
 	}))
 	return err
 }
@@ -65,7 +65,7 @@ func (s *SQLite) copyTable(ctx context.Context, tx pgx.Tx, table string) error {
 // copyJobs gives River a job for each pending delivery.
 func (s *SQLite) copyJobs(ctx context.Context, client *river.Client[pgx.Tx], tx pgx.Tx) error {
 	const chunk = 5000
-	jobs, err := list(ctx, s.read, scanBareJob, "SELECT "+bareJobColumns+" FROM deliveries WHERE status = 'pending'")
+	jobs, err := list(ctx, s.read, scanJobHeader, "SELECT "+jobHeaderColumns+" FROM deliveries WHERE status = 'pending'")
 	if err != nil {
 		return err
 	}

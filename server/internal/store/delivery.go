@@ -37,7 +37,7 @@ type Delivery struct {
 	Attempts   []webhook.Attempt
 }
 
-func (d Delivery) place() (int64, int) { return d.Seq, 0 }
+func (d Delivery) seqAndSize() (int64, int) { return d.Seq, 0 }
 
 // A delivery's ULID is its event's, with its own seq in the last 48 bits. That
 // spares every event the writing of an index.
@@ -109,7 +109,7 @@ func (s *Store) Deliveries(ctx context.Context, f DeliveryFilter, r Range) (Page
 		c = conditions{}
 		c.add("d.seq IN (SELECT seq FROM deliveries"+backlog.where()+")", backlog.args...)
 	}
-	defer s.browse()()
+	defer s.acquireScan()()
 	p, err := page(ctx, s.read, scanDelivery, selectDeliveries, "d.seq", c, r)
 	for i := 0; i < len(p.Items) && err == nil; i++ {
 		p.Items[i].Attempts, err = s.attempts(ctx, p.Items[i].Seq)

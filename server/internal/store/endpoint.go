@@ -42,7 +42,7 @@ type OldSecret struct {
 	Until  time.Time `json:"until"`
 }
 
-func (e *Endpoint) place() (int64, int) { return e.Seq, 0 }
+func (e *Endpoint) seqAndSize() (int64, int) { return e.Seq, 0 }
 
 // Endpoints is every endpoint at one moment. Of their health, only whether
 // they are probing or paused is kept current.
@@ -62,7 +62,7 @@ func scanEndpoint(rows *sql.Rows) (*Endpoint, error) {
 	return &e, errors.Join(json.Unmarshal(health, &e.Health), json.Unmarshal(settings, &e))
 }
 
-func loadEndpoints(ctx context.Context, s session) (Endpoints, error) {
+func loadEndpoints(ctx context.Context, s querier) (Endpoints, error) {
 	all, err := list(ctx, s, scanEndpoint, selectEndpoints+" ORDER BY seq")
 	byID := make(map[string]*Endpoint, len(all))
 	for _, e := range all {
@@ -107,7 +107,7 @@ func (tx *Tx) SaveEndpoint(e Endpoint) {
 // DeleteEndpoint removes an endpoint. Its deliveries stay in the log.
 func (tx *Tx) DeleteEndpoint(id string) {
 	tx.revision.Endpoints++
-	delete(tx.tallies, id)
+	delete(tx.healthUpdates, id)
 	tx.exec("DELETE FROM endpoints WHERE id = ?", id)
 	tx.exec("DELETE FROM endpoint_hours WHERE endpoint_id = ?", id)
 	tx.store.backend.deleteJobs(tx, id)

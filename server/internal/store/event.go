@@ -25,12 +25,12 @@ type Event struct {
 // priority is that of the first attempt to deliver the event.
 func (e *Event) priority() Priority {
 	if e.Type == openapi.TypeClarify || e.Type == openapi.TypeApproval {
-		return Prompt
+		return PriorityQuestion
 	}
-	return FirstTry
+	return PriorityFirstTry
 }
 
-func (e *Event) place() (int64, int) { return e.Seq, len(e.Data) }
+func (e *Event) seqAndSize() (int64, int) { return e.Seq, len(e.Data) }
 
 // Patterns select event types. Each is a name, a prefix such as "build.*", or "*".
 type Patterns []string
@@ -38,16 +38,16 @@ type Patterns []string
 // Match reports whether any pattern selects eventType.
 func (p Patterns) Match(eventType string) bool {
 	return slices.ContainsFunc(p, func(pattern string) bool {
-		prefix, open := strings.CutSuffix(pattern, "*")
-		return pattern == eventType || open && strings.HasPrefix(eventType, prefix)
+		prefix, wildcard := strings.CutSuffix(pattern, "*")
+		return pattern == eventType || (wildcard && strings.HasPrefix(eventType, prefix))
 	})
 }
 
-// restrict is Match as SQL. No patterns select every type.
-func (p Patterns) restrict(c *conditions) {
+// addCondition is Match as SQL. No patterns select every type.
+func (p Patterns) addCondition(c *conditions) {
 	var either conditions
 	for _, pattern := range p {
-		if prefix, open := strings.CutSuffix(pattern, "*"); open {
+		if prefix, wildcard := strings.CutSuffix(pattern, "*"); wildcard {
 			// A range would have the database sort every event that is in it.
 			either.add("substr(e.type, 1, ?) = ?", len(prefix), prefix)
 		} else {
@@ -79,7 +79,7 @@ func (tx *Tx) AddEvent(eventType, sessionID string, data json.RawMessage) *Event
 	return e
 }
 
-// sessionKey cuts an event's session id to what PostgreSQL can index.
+// sessionKey cuts an event's querier id to what PostgreSQL can index.
 func sessionKey(sessionID string) string {
 	const maxBytes = 2000
 	return sessionID[:min(len(sessionID), maxBytes)]
@@ -114,45 +114,45 @@ type EventFilter struct {
 // Events returns a page of events.
 func (s *Store) Events(ctx context.Context, f EventFilter, r Range) (Page[*Event], error) {
 	var c conditions
-	f.Types.restrict(&c)
+	f.Types.addCondition(&c)
 	c.filter("e.session_id = ? AND e.session_id <> ''", sessionKey(f.SessionID))
 	if f.UpTo != 0 {
 		c.add("e.seq <= ?", f.UpTo)
 	} else {
-		defer s.browse()()
+		defer s.acquireScan()()
 	}
 	return page(ctx, s.read, scanEvent, selectEvents, "e.seq", c, r)
 }
 
-// A Mark is a place in the order of events.
-type Mark struct {
+// A Position is a place in the order of events.
+type Position struct {
 	Seq int64
 	ID  string
 }
 
-func scanMark(rows *sql.Rows) (m Mark, err error) {
+func scanPosition(rows *sql.Rows) (m Position, err error) {
 	err = rows.Scan(&m.Seq, &m.ID)
 	return m, err
 }
 
-// beginning is the mark before every event.
-var beginning = Mark{ID: "evt_00000000000000000000000000"}
+// beginning is the position before every event.
+var beginning = Position{ID: "evt_00000000000000000000000000"}
 
-// LastMark returns the place of the newest event.
-func (s *Store) LastMark(ctx context.Context) (Mark, error) {
-	return s.mark(ctx, "ORDER BY seq DESC")
+// LastPosition returns the place of the newest event.
+func (s *Store) LastPosition(ctx context.Context) (Position, error) {
+	return s.position(ctx, "ORDER BY seq DESC")
 }
 
-// MarkOf returns the place of an event. If that has been pruned, it returns
+// PositionOf returns the place of an event. If that has been pruned, it returns
 // the place of the one before it in time.
-func (s *Store) MarkOf(ctx context.Context, id string) (Mark, error) {
-	return s.mark(ctx, "WHERE id <= ? ORDER BY id DESC", id)
+func (s *Store) PositionOf(ctx context.Context, id string) (Position, error) {
+	return s.position(ctx, "WHERE id <= ? ORDER BY id DESC", id)
 }
 
-func (s *Store) mark(ctx context.Context, clauses string, args ...any) (Mark, error) {
-	mark, err := one(ctx, s.read, scanMark, "SELECT seq, id FROM events "+clauses+" LIMIT 1", args...)
+func (s *Store) position(ctx context.Context, clauses string, args ...any) (Position, error) {
+	position, err := one(ctx, s.read, scanPosition, "SELECT seq, id FROM events "+clauses+" LIMIT 1", args...)
 	if errors.Is(err, ErrNotFound) {
 		return beginning, nil
 	}
-	return mark, err
+	return position, err
 }

@@ -16,38 +16,38 @@ type Hour struct {
 	Duration          time.Duration // of all of them together
 }
 
-// A tally gathers what one transaction learns of an endpoint, to write it once.
-type tally struct {
-	was, is webhook.Health
-	hour    Hour
+// A healthUpdate gathers what one transaction learns of an endpoint, to write it once.
+type healthUpdate struct {
+	before, after webhook.Health
+	hour          Hour
 }
 
-func (tx *Tx) tally(endpointID string) *tally {
-	if t := tx.tallies[endpointID]; t != nil {
+func (tx *Tx) healthUpdate(endpointID string) *healthUpdate {
+	if t := tx.healthUpdates[endpointID]; t != nil {
 		return t
 	}
-	t := &tally{}
+	t := &healthUpdate{}
 	if data, err := one(tx.ctx, tx.direct, value[[]byte], "SELECT health FROM endpoints WHERE id = ?", endpointID); err == nil {
-		_ = tx.fail(json.Unmarshal(data, &t.was))
+		_ = tx.fail(json.Unmarshal(data, &t.before))
 	}
-	t.is = t.was
-	tx.tallies[endpointID] = t
+	t.after = t.before
+	tx.healthUpdates[endpointID] = t
 	return t
 }
 
 // Health returns an endpoint's latest health.
-func (tx *Tx) Health(endpointID string) webhook.Health { return tx.tally(endpointID).is }
+func (tx *Tx) Health(endpointID string) webhook.Health { return tx.healthUpdate(endpointID).after }
 
 // SetHealth replaces an endpoint's health.
 func (tx *Tx) SetHealth(endpointID string, h webhook.Health) {
 	tx.wrote = true
-	tx.tally(endpointID).is = h
+	tx.healthUpdate(endpointID).after = h
 }
 
-// Count adds an attempt to its endpoint's figures for this hour.
-func (tx *Tx) Count(endpointID string, a webhook.Attempt) {
+// CountAttempt adds an attempt to its endpoint's figures for this hour.
+func (tx *Tx) CountAttempt(endpointID string, a webhook.Attempt) {
 	tx.wrote = true
-	hour := &tx.tally(endpointID).hour
+	hour := &tx.healthUpdate(endpointID).hour
 	hour.Duration += a.Duration
 	if a.OK() {
 		hour.Succeeded++
@@ -56,16 +56,16 @@ func (tx *Tx) Count(endpointID string, a webhook.Attempt) {
 	}
 }
 
-// tallyStatements saves the tallies. It moves the revision if a gate must hear of one.
-func (tx *Tx) tallyStatements() (statements []statement) {
+// healthStatements saves the healthUpdates. It moves the revision if a gate must hear of one.
+func (tx *Tx) healthStatements() (statements []statement) {
 	const addHour = `INSERT INTO endpoint_hours AS h (endpoint_id, hour, succeeded, failed, duration) VALUES (?, ?, ?, ?, ?)
 		ON CONFLICT (endpoint_id, hour) DO UPDATE
 		SET succeeded = h.succeeded + excluded.succeeded, failed = h.failed + excluded.failed, duration = h.duration + excluded.duration`
-	for id, t := range tx.tallies {
-		if t.is.Probing() != t.was.Probing() || !t.is.PausedUntil.Equal(t.was.PausedUntil) {
+	for id, t := range tx.healthUpdates {
+		if t.after.Probing() != t.before.Probing() || !t.after.PausedUntil.Equal(t.before.PausedUntil) {
 			tx.revision.Endpoints++
 		}
-		statements = append(statements, statement{"UPDATE endpoints SET health = ? WHERE id = ?", []any{tx.marshal(t.is), id}})
+		statements = append(statements, statement{"UPDATE endpoints SET health = ? WHERE id = ?", []any{tx.marshal(t.after), id}})
 		if h := t.hour; h != (Hour{}) {
 			start := tx.Now.Truncate(time.Hour).UnixMicro()
 			statements = append(statements, statement{addHour, []any{id, start, h.Succeeded, h.Failed, h.Duration.Microseconds()}})
@@ -96,7 +96,7 @@ func (s *Store) Hours(ctx context.Context, endpointID string, n int) ([]Hour, er
 
 // Backlog counts an endpoint's pending deliveries.
 func (s *Store) Backlog(ctx context.Context, endpointID string) (int, error) {
-	defer s.browse()()
+	defer s.acquireScan()()
 	return one(ctx, s.read, value[int],
 		"SELECT count(*) FROM deliveries WHERE endpoint_id = ? AND "+isPending, endpointID)
 }

@@ -13,20 +13,20 @@ const idempotencyWindow = 24 * time.Hour
 // ErrKeyReused means that an idempotency key came again with another request.
 var ErrKeyReused = errors.New("the idempotency key was used for another request")
 
-// A Key makes a request safe to repeat. Its zero value makes none so.
-type Key struct {
+// A IdempotencyKey makes a request safe to repeat. Its zero value makes none so.
+type IdempotencyKey struct {
 	hash, fingerprint []byte
 }
 
-// NewKey binds a caller's key to the request that it came with.
-func NewKey(key string, request []byte) Key {
+// NewIdempotencyKey binds a caller's key to the request that it came with.
+func NewIdempotencyKey(key string, request []byte) IdempotencyKey {
 	hash, fingerprint := sha256.Sum256([]byte(key)), sha256.Sum256(request)
-	return Key{hash[:], fingerprint[:]}
+	return IdempotencyKey{hash[:], fingerprint[:]}
 }
 
-// Once calls create and returns the id of what that stored. If the key has been
+// Idempotent calls create and returns the id of what that stored. If the key has been
 // seen in the last 24 hours, it returns the first id instead.
-func (tx *Tx) Once(key Key, create func() (id string, err error)) (string, error) {
+func (tx *Tx) Idempotent(key IdempotencyKey, create func() (id string, err error)) (string, error) {
 	if key.hash == nil {
 		return create()
 	}
@@ -51,7 +51,7 @@ func (tx *Tx) Once(key Key, create func() (id string, err error)) (string, error
 	if err != nil {
 		return "", err
 	}
-	tx.execNow(`INSERT INTO idempotency_keys (hash, fingerprint, result_id, expires_at) VALUES (?, ?, ?, ?)
+	tx.execWithoutFlush(`INSERT INTO idempotency_keys (hash, fingerprint, result_id, expires_at) VALUES (?, ?, ?, ?)
 		ON CONFLICT (hash) DO UPDATE SET fingerprint = excluded.fingerprint, result_id = excluded.result_id, expires_at = excluded.expires_at`,
 		key.hash, key.fingerprint, id, tx.Now.Add(idempotencyWindow).UnixMicro())
 	return id, nil

@@ -15,9 +15,9 @@ type Priority int
 
 // The priorities, most urgent first. River takes the same numbers.
 const (
-	Prompt Priority = iota + 1 // on_clarify and on_approval, retries too
-	FirstTry
-	Retry
+	PriorityQuestion Priority = iota + 1 // on_clarify and on_approval, retries too
+	PriorityFirstTry
+	PriorityRetry
 )
 
 // A Job is the next attempt of a pending delivery. It is current only while
@@ -30,10 +30,10 @@ type Job struct {
 	Due        time.Time
 
 	// The rest is loaded only if Event is set.
-	Event    *Event
-	Failures int       // since the delivery last became pending
-	Charged  int       // those failures that used up the retry schedule
-	Planned  time.Time // when the schedule has it due, which Hasten leaves alone
+	Event        *Event
+	Failures     int       // since the delivery last became pending
+	ScheduleUsed int       // those failures that used up the retry schedule
+	Planned      time.Time // when the schedule has it due, which MakeBacklogDue leaves alone
 }
 
 // Enqueue stores a delivery that is due now. For a disabled endpoint it is
@@ -47,42 +47,42 @@ func (tx *Tx) Enqueue(event *Event, to *Endpoint) {
 	tx.jobs = append(tx.jobs, Job{Seq: seq, EndpointID: to.ID, Priority: event.priority(), Due: tx.Now, Event: event})
 }
 
-// Delivered ends a job's delivery with success, current or not.
-func (tx *Tx) Delivered(job Job) { tx.addRow(&tx.buffers.delivered, job.Seq) }
+// MarkDelivered ends a job's delivery with success, current or not.
+func (tx *Tx) MarkDelivered(job Job) { tx.addRow(&tx.buffers.delivered, job.Seq) }
 
-// Abandon ends a current job's delivery as failed or skipped.
-func (tx *Tx) Abandon(job Job, status openapi.DeliveryStatus) {
+// EndDelivery ends a current job's delivery as failed or skipped.
+func (tx *Tx) EndDelivery(job Job, status openapi.DeliveryStatus) {
 	tx.exec("UPDATE deliveries SET status = ? WHERE seq = ? AND status = 'pending' AND due_at = ?",
 		string(status), job.Seq, job.Due.UnixMicro())
 }
 
 // These make a delivery a retry or a first try, unless it is a prompt.
 const (
-	demoted  = "priority = CASE priority WHEN 1 THEN 1 ELSE 3 END"
-	promoted = "priority = CASE priority WHEN 1 THEN 1 ELSE 2 END"
+	asRetry    = "priority = CASE priority WHEN 1 THEN 1 ELSE 3 END"
+	asFirstTry = "priority = CASE priority WHEN 1 THEN 1 ELSE 2 END"
 )
 
-// Postpone replaces a current job with one at due, and saves its counts.
-func (tx *Tx) Postpone(job Job, due time.Time) {
-	tx.reschedule("SET "+demoted+", due_at = ?, planned_at = ?, failures = ?, charged = ? WHERE seq = ? AND status = 'pending' AND due_at = ?",
-		due.UnixMicro(), job.Planned.UnixMicro(), job.Failures, job.Charged, job.Seq, job.Due.UnixMicro())
+// ScheduleRetry replaces a current job with one at due, and saves its counts.
+func (tx *Tx) ScheduleRetry(job Job, due time.Time) {
+	tx.reschedule("SET "+asRetry+", due_at = ?, planned_at = ?, failures = ?, charged = ? WHERE seq = ? AND status = 'pending' AND due_at = ?",
+		due.UnixMicro(), job.Planned.UnixMicro(), job.Failures, job.ScheduleUsed, job.Seq, job.Due.UnixMicro())
 }
 
-// Hasten makes all of an endpoint's pending deliveries due now.
-func (tx *Tx) Hasten(endpointID string) {
+// MakeBacklogDue makes all of an endpoint's pending deliveries due now.
+func (tx *Tx) MakeBacklogDue(endpointID string) {
 	now := tx.Now.UnixMicro()
 	tx.reschedule("SET due_at = ? WHERE endpoint_id = ? AND "+isPending+" AND due_at > ?", now, endpointID, now)
 }
 
 // Resend makes a delivery pending and due now, with its whole schedule ahead.
 func (tx *Tx) Resend(deliverySeq int64) {
-	tx.reschedule("SET "+promoted+", status = 'pending', due_at = ?, planned_at = NULL, failures = 0, charged = 0 WHERE seq = ?",
+	tx.reschedule("SET "+asFirstTry+", status = 'pending', due_at = ?, planned_at = NULL, failures = 0, charged = 0 WHERE seq = ?",
 		tx.Now.UnixMicro(), deliverySeq)
 }
 
-const bareJobColumns = "seq, endpoint_id, priority, due_at"
+const jobHeaderColumns = "seq, endpoint_id, priority, due_at"
 
-func scanBareJob(rows *sql.Rows) (j Job, err error) {
+func scanJobHeader(rows *sql.Rows) (j Job, err error) {
 	err = rows.Scan(&j.Seq, &j.EndpointID, &j.Priority, micros{&j.Due})
 	return j, err
 }
@@ -91,7 +91,7 @@ func (tx *Tx) reschedule(clauses string, args ...any) {
 	tx.flush()
 	if tx.err == nil {
 		tx.wrote = true
-		jobs, _ := list(tx.ctx, tx.direct, scanBareJob, "UPDATE deliveries "+clauses+" RETURNING "+bareJobColumns, args...)
+		jobs, _ := list(tx.ctx, tx.direct, scanJobHeader, "UPDATE deliveries "+clauses+" RETURNING "+jobHeaderColumns, args...)
 		tx.jobs = append(tx.jobs, jobs...)
 	}
 }
@@ -107,13 +107,13 @@ func (tx *Tx) SkipBacklog(endpointID string, limit int) int {
 // a time. It leaves out what would be wrong to send late: tests, decisions,
 // and prompts whose question is settled.
 func (s *Store) Missed(ctx context.Context, e *Endpoint, since time.Time, r Range) ([]int64, error) {
-	defer s.browse()()
+	defer s.acquireScan()()
 	return list(ctx, s.read, value[int64], `SELECT d.seq FROM deliveries d JOIN events e ON e.seq = d.event_seq
 		WHERE d.endpoint_id = ? AND d.`+isUnsent+` AND d.seq > ? AND e.created_at >= ?
 		AND e.type <> ? AND (e.type <> ? OR 0 = ?)
 		AND (d.priority > 1 OR EXISTS (SELECT 1 FROM questions q WHERE q.seq = e.seq AND q.status = 'pending'))
 		ORDER BY d.seq LIMIT ?`,
-		e.ID, r.After, since.UnixMicro(), openapi.TypeEndpointTest, openapi.TypePreVerify, flag(e.CanDecide), r.Limit)
+		e.ID, r.After, since.UnixMicro(), openapi.TypeEndpointTest, openapi.TypePreVerify, boolToInt(e.CanDecide), r.Limit)
 }
 
 const selectJobs = "SELECT d.seq, d.endpoint_id, d.priority, d.due_at, d.planned_at, d.failures, d.charged, " + eventColumns +
@@ -121,7 +121,7 @@ const selectJobs = "SELECT d.seq, d.endpoint_id, d.priority, d.due_at, d.planned
 
 func scanJob(rows *sql.Rows) (Job, error) {
 	j := Job{Event: &Event{}}
-	err := rows.Scan(append([]any{&j.Seq, &j.EndpointID, &j.Priority, micros{&j.Due}, micros{&j.Planned}, &j.Failures, &j.Charged}, j.Event.fields()...)...)
+	err := rows.Scan(append([]any{&j.Seq, &j.EndpointID, &j.Priority, micros{&j.Due}, micros{&j.Planned}, &j.Failures, &j.ScheduleUsed}, j.Event.fields()...)...)
 	return j, err
 }
 

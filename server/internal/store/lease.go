@@ -6,28 +6,28 @@ import (
 	"time"
 )
 
-// unattended holds a lease while no waiter does: from the asking, from a
+// noWaiter holds a lease while no waiter does: from the asking, from a
 // waiter's leaving, and from a restart.
-const unattended = ""
+const noWaiter = ""
 
 // leaseEnd is the SQL for the deadline of a pending question with a lease.
 const leaseEnd = `(SELECT CASE WHEN questions.expires_at < max(ends_at) THEN questions.expires_at ELSE max(ends_at) END
 	FROM holds WHERE question_id = questions.id)`
 
-// Hold keeps a question's lease from running for the time that holder will
+// HoldLease keeps a question's lease from running for the time that holder will
 // wait. If the holder's node dies, the lease runs from the end of that wait.
-func (tx *Tx) Hold(questionID, holder string, wait time.Duration) {
-	tx.execNow(`INSERT INTO holds (question_id, holder, ends_at)
+func (tx *Tx) HoldLease(questionID, holder string, wait time.Duration) {
+	tx.execWithoutFlush(`INSERT INTO holds (question_id, holder, ends_at)
 		SELECT id, ?, lease + ? FROM questions WHERE id = ? AND status = 'pending'
 		ON CONFLICT (question_id, holder) DO UPDATE SET ends_at = excluded.ends_at`,
 		holder, tx.Now.Add(wait).UnixMicro(), questionID)
-	tx.execNow("UPDATE questions SET deadline = "+leaseEnd+" WHERE id = ? AND status = 'pending'", questionID)
+	tx.execWithoutFlush("UPDATE questions SET deadline = "+leaseEnd+" WHERE id = ? AND status = 'pending'", questionID)
 }
 
-// Release ends a hold. Unless there is another, the lease runs from now.
-func (tx *Tx) Release(questionID, holder string) {
-	tx.execNow("DELETE FROM holds WHERE question_id = ? AND (holder = ? OR ends_at < ?)", questionID, holder, tx.Now.UnixMicro())
-	tx.Hold(questionID, unattended, 0)
+// ReleaseLease ends a hold. Unless there is another, the lease runs from now.
+func (tx *Tx) ReleaseLease(questionID, holder string) {
+	tx.execWithoutFlush("DELETE FROM holds WHERE question_id = ? AND (holder = ? OR ends_at < ?)", questionID, holder, tx.Now.UnixMicro())
+	tx.HoldLease(questionID, noWaiter, 0)
 	tx.revision.Questions++
 }
 
@@ -38,11 +38,11 @@ func (tx *Tx) DeleteStaleHolds() { tx.store.backend.deleteStaleHolds(tx) }
 // RestartLeases starts every lease afresh, which gives waiters time to come
 // back after an outage.
 func (tx *Tx) RestartLeases() {
-	leased := tx.execNow(`INSERT INTO holds (question_id, holder, ends_at)
+	leased := tx.execWithoutFlush(`INSERT INTO holds (question_id, holder, ends_at)
 		SELECT id, ?, lease + ? FROM questions WHERE status = 'pending' AND lease > 0
-		ON CONFLICT (question_id, holder) DO UPDATE SET ends_at = excluded.ends_at`, unattended, tx.Now.UnixMicro())
+		ON CONFLICT (question_id, holder) DO UPDATE SET ends_at = excluded.ends_at`, noWaiter, tx.Now.UnixMicro())
 	if leased > 0 {
-		tx.execNow("UPDATE questions SET deadline = " + leaseEnd + " WHERE status = 'pending' AND lease > 0")
+		tx.execWithoutFlush("UPDATE questions SET deadline = " + leaseEnd + " WHERE status = 'pending' AND lease > 0")
 		tx.revision.Questions++
 	}
 }

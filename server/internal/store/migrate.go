@@ -17,9 +17,9 @@ var migrationFiles embed.FS
 
 const versionTable = "askhook_migrations"
 
-// migrate brings a database up to this version's tables. spelling fills in the
+// migrate brings a database up to this version's tables. dialectWords fills in the
 // words that the databases spell differently.
-func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, spelling *strings.Replacer) error {
+func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, dialectWords *strings.Replacer) error {
 	files, err := migrationFiles.ReadDir("migrations")
 	if err != nil {
 		return err
@@ -29,7 +29,7 @@ func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, spelling *s
 		up := func(ctx context.Context, tx *sql.Tx) error {
 			script, err := migrationFiles.ReadFile("migrations/" + file.Name())
 			if err == nil {
-				_, err = tx.ExecContext(ctx, spelling.Replace(string(script)))
+				_, err = tx.ExecContext(ctx, dialectWords.Replace(string(script)))
 			}
 			return err
 		}

@@ -23,11 +23,11 @@ type Page[T any] struct {
 
 // A row knows its place in a list and roughly how much memory it takes.
 type row interface {
-	place() (seq int64, size int)
+	seqAndSize() (seq int64, size int)
 }
 
 // page runs query, a SELECT with no WHERE clause, whose seq column is named.
-func page[T row](ctx context.Context, s session, scan func(*sql.Rows) (T, error), query, seq string, c conditions, r Range) (Page[T], error) {
+func page[T row](ctx context.Context, s querier, scan func(*sql.Rows) (T, error), query, seq string, c conditions, r Range) (Page[T], error) {
 	beyond, order := " > ?", " ORDER BY "+seq
 	if r.NewestFirst {
 		beyond, order = " < ?", order+" DESC"
@@ -38,17 +38,17 @@ func page[T row](ctx context.Context, s session, scan func(*sql.Rows) (T, error)
 
 	// The first item that does not fit only shows that there is a next page.
 	count, bytes, overflowed := 0, 0, false
-	fits := func(item T) bool {
+	roomFor := func(item T) bool {
 		overflowed = count == r.Limit || bytes >= pageBytes
-		_, size := item.place()
+		_, size := item.seqAndSize()
 		count, bytes = count+1, bytes+size
 		return !overflowed
 	}
-	items, err := listWhile(ctx, s, scan, fits, query+c.where()+order+" LIMIT ?", append(c.args, r.Limit+1)...)
+	items, err := listWhile(ctx, s, scan, roomFor, query+c.where()+order+" LIMIT ?", append(c.args, r.Limit+1)...)
 	if err != nil || !overflowed {
 		return Page[T]{Items: items}, err
 	}
 	items = items[:len(items)-1]
-	next, _ := items[len(items)-1].place()
+	next, _ := items[len(items)-1].seqAndSize()
 	return Page[T]{Items: items, Next: next}, nil
 }

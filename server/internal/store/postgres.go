@@ -49,7 +49,7 @@ func OpenPostgres(ctx context.Context, databaseURL string, log *slog.Logger) (*P
 		pool:   pool,
 		readDB: stdlib.OpenDB(*config.ConnConfig),
 		// A node that is cut off in mid-write must not hold up the others.
-		writeDB: stdlib.OpenDB(*config.ConnConfig, stdlib.OptionAfterConnect(setting("idle_in_transaction_session_timeout = '10s'"))),
+		writeDB: stdlib.OpenDB(*config.ConnConfig, stdlib.OptionAfterConnect(setOnConnect("idle_in_transaction_session_timeout = '10s'"))),
 	}
 	b.readDB.SetMaxOpenConns(postgresReaders)
 	b.readDB.SetMaxIdleConns(postgresReaders)
@@ -79,7 +79,7 @@ func parseDatabaseURL(databaseURL string) (*pgxpool.Config, error) {
 	config.MaxConns = riverConns
 	// If a crash undoes River's claiming or completing of a job, that only runs
 	// again. Jobs are inserted by the writer, which does wait for the disk.
-	config.AfterConnect = setting("synchronous_commit = off")
+	config.AfterConnect = setOnConnect("synchronous_commit = off")
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}
@@ -87,7 +87,7 @@ func parseDatabaseURL(databaseURL string) (*pgxpool.Config, error) {
 }
 
 // setting applies one to each new connection. Poolers refuse start-up parameters.
-func setting(assignment string) func(context.Context, *pgx.Conn) error {
+func setOnConnect(assignment string) func(context.Context, *pgx.Conn) error {
 	return func(ctx context.Context, conn *pgx.Conn) error {
 		_, err := conn.Exec(ctx, "SET "+assignment)
 		return err
@@ -134,8 +134,8 @@ func (b *postgresBackend) migrate(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	spelling := strings.NewReplacer("{{seq}}", "BIGINT PRIMARY KEY", "{{key}}", `TEXT COLLATE "C"`, "{{bytes}}", "BYTEA", "{{clustered}}", "")
-	if err := migrate(ctx, b.writeDB, goose.DialectPostgres, spelling); err != nil {
+	dialectWords := strings.NewReplacer("{{seq}}", "BIGINT PRIMARY KEY", "{{key}}", `TEXT COLLATE "C"`, "{{bytes}}", "BYTEA", "{{clustered}}", "")
+	if err := migrate(ctx, b.writeDB, goose.DialectPostgres, dialectWords); err != nil {
 		return fmt.Errorf("cannot make the tables in %s: %s. Give askhook a database of its own, in which it may create tables", name, rootCause(err))
 	}
 	migrator, err := rivermigrate.New(riverpgxv5.New(b.pool), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
@@ -157,9 +157,9 @@ func rootCause(err error) string {
 	return strings.TrimSpace(text[strings.LastIndex(text, ": ")+1:])
 }
 
-func (b *postgresBackend) reader() executor { return numbered{b.readDB} }
-func (*postgresBackend) lockClause() string { return " FOR UPDATE" }
-func (*postgresBackend) chunk(rows int) int { return rows }
+func (b *postgresBackend) reader() executor            { return postgresExecutor{b.readDB} }
+func (*postgresBackend) lockClause() string            { return " FOR UPDATE" }
+func (*postgresBackend) rowsPerStatement(rows int) int { return rows }
 
 func (*postgresBackend) deleteJobs(tx *Tx, endpointID string) {
 	tx.exec("DELETE FROM river_job WHERE state IN ('available', 'scheduled', 'retryable') AND queue = ?", RiverQueue(endpointID))

@@ -13,10 +13,10 @@ import (
 // database/sql. River's jobs and whole batches go through pgx itself, which
 // takes far fewer round trips while the other nodes wait.
 type postgresTx struct {
-	numbered
+	postgresExecutor
 	backend *postgresBackend
 	conn    *sql.Conn
-	tx      pgx.Tx // only inside native
+	tx      pgx.Tx // only inside withConn
 }
 
 func (b *postgresBackend) begin(ctx context.Context) (transaction, error) {
@@ -24,7 +24,7 @@ func (b *postgresBackend) begin(ctx context.Context) (transaction, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &postgresTx{numbered: numbered{conn}, backend: b, conn: conn}
+	t := &postgresTx{postgresExecutor: postgresExecutor{conn}, backend: b, conn: conn}
 	err = conn.Raw(func(raw any) (err error) {
 		t.tx, err = raw.(*stdlib.Conn).Conn().BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
 		return err
@@ -35,23 +35,23 @@ func (b *postgresBackend) begin(ctx context.Context) (transaction, error) {
 	return t, err
 }
 
-func (t *postgresTx) native(use func() error) error {
+func (t *postgresTx) withConn(use func() error) error {
 	return t.conn.Raw(func(any) error { return use() })
 }
 
 func (t *postgresTx) run(ctx context.Context, statements []statement) error {
 	var batch pgx.Batch
 	for _, s := range statements {
-		batch.Queue(number(s.query), mend(s.args)...)
+		batch.Queue(numberPlaceholders(s.query), sanitizeText(s.args)...)
 	}
-	return t.native(func() error { return t.tx.SendBatch(ctx, &batch).Close() })
+	return t.withConn(func() error { return t.tx.SendBatch(ctx, &batch).Close() })
 }
 
 func (t *postgresTx) commit(tx *Tx, last []statement) error {
-	if err := t.run(tx.ctx, append(last, announcement(tx)...)); err != nil {
+	if err := t.run(tx.ctx, append(last, notifyStatements(tx)...)); err != nil {
 		return err
 	}
-	err := t.native(func() error {
+	err := t.withConn(func() error {
 		if len(tx.jobs) > 0 {
 			if _, err := t.backend.river.InsertManyFastTx(tx.ctx, t.tx, riverParams(tx.jobs)); err != nil {
 				return err

@@ -20,7 +20,7 @@ type Question struct {
 	Deadline time.Time
 }
 
-func (q Question) place() (int64, int) {
+func (q Question) seqAndSize() (int64, int) {
 	return q.Seq, len(q.Question.Question) + len(q.Detail) + len(q.Metadata)
 }
 
@@ -45,8 +45,8 @@ func (tx *Tx) Question(id string) (Question, error) {
 	return one(tx.ctx, tx.direct, scanQuestion, selectQuestions+" WHERE id = ?", id)
 }
 
-// StillAsks reports whether the question of a prompt event is pending.
-func (s *Store) StillAsks(ctx context.Context, prompt *Event) (bool, error) {
+// QuestionIsPending reports whether the question of a prompt event is pending.
+func (s *Store) QuestionIsPending(ctx context.Context, prompt *Event) (bool, error) {
 	status, err := one(ctx, s.read, value[openapi.QuestionStatus], "SELECT status FROM questions WHERE seq = ?", prompt.Seq)
 	if errors.Is(err, ErrNotFound) {
 		return false, nil
@@ -70,7 +70,7 @@ func (s *Store) Questions(ctx context.Context, f QuestionFilter, r Range) (Page[
 	if f.Search != "" {
 		literal := strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(searchable(f.Search))
 		c.add("search LIKE ? ESCAPE '!'", "%"+literal+"%")
-		defer s.browse()()
+		defer s.acquireScan()()
 	}
 	return page(ctx, s.read, scanQuestion, selectQuestions, "seq", c, r)
 }
@@ -95,12 +95,12 @@ func (tx *Tx) AddQuestion(q openapi.Question, eventType string) {
 	document := tx.marshal(q)
 	event := tx.Publish(eventType, q.SessionID, document)
 	lease := time.Duration(q.LeaseSeconds) * time.Second
-	tx.execNow(`INSERT INTO questions (seq, id, status, session_id, group_key, ref, lease, expires_at, deadline, search, document)
+	tx.execWithoutFlush(`INSERT INTO questions (seq, id, status, session_id, group_key, ref, lease, expires_at, deadline, search, document)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		event.Seq, q.ID, string(q.Status), q.SessionID, q.Group, q.Ref, lease.Microseconds(),
 		nullable(q.ExpiresAt), nullable(q.ExpiresAt), searchText(q), document)
 	if lease > 0 {
-		tx.Hold(q.ID, unattended, 0)
+		tx.HoldLease(q.ID, noWaiter, 0)
 	}
 	tx.revision.PendingQuestions++
 	tx.revision.Questions++
@@ -111,17 +111,17 @@ func (tx *Tx) AddQuestion(q openapi.Question, eventType string) {
 func (tx *Tx) SettleQuestion(q openapi.Question, eventType string) {
 	document := tx.marshal(q)
 	event := tx.Publish(eventType, q.SessionID, document)
-	tx.execNow("UPDATE questions SET status = ?, deadline = NULL, settled_seq = ?, settled_at = ?, search = ?, document = ? WHERE id = ?",
+	tx.execWithoutFlush("UPDATE questions SET status = ?, deadline = NULL, settled_seq = ?, settled_at = ?, search = ?, document = ? WHERE id = ?",
 		string(q.Status), event.Seq, nullable(q.ResolvedAt), searchText(q), document, q.ID)
 	if q.LeaseSeconds > 0 {
-		tx.execNow("DELETE FROM holds WHERE question_id = ?", q.ID)
+		tx.execWithoutFlush("DELETE FROM holds WHERE question_id = ?", q.ID)
 	}
 	tx.revision.PendingQuestions--
 	tx.revision.Questions++
 }
 
 // SettledAfter lists the questions settled after the event with this seq, in
-// that order. Each mark has a question's id and its resolved event's seq.
-func (s *Store) SettledAfter(ctx context.Context, seq int64) ([]Mark, error) {
-	return list(ctx, s.read, scanMark, "SELECT settled_seq, id FROM questions WHERE settled_seq > ? ORDER BY settled_seq", seq)
+// that order. Each position has a question's id and its resolved event's seq.
+func (s *Store) SettledAfter(ctx context.Context, seq int64) ([]Position, error) {
+	return list(ctx, s.read, scanPosition, "SELECT settled_seq, id FROM questions WHERE settled_seq > ? ORDER BY settled_seq", seq)
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/riverqueue/river"
 )
 
-// riverHorizon is twice the interval of River's scheduler. A job due sooner
+// minScheduleAhead is twice the interval of River's scheduler. A job due sooner
 // could be late if it waited for that, so it runs at once and snoozes instead.
-const riverHorizon = 10 * time.Second
+const minScheduleAhead = 10 * time.Second
 
 // RiverJob is a [Job] as River stores it.
 type RiverJob struct {
@@ -32,7 +32,7 @@ func riverParams(jobs []Job) []river.InsertManyParams {
 	for i, job := range jobs {
 		// River counts only failures to reach the store, and must never give up.
 		options := &river.InsertOpts{Queue: RiverQueue(job.EndpointID), Priority: int(job.Priority), MaxAttempts: math.MaxInt16}
-		if time.Until(job.Due) > riverHorizon {
+		if time.Until(job.Due) > minScheduleAhead {
 			options.ScheduledAt = job.Due
 		}
 		params[i] = river.InsertManyParams{Args: RiverJob{job.Seq, job.EndpointID, job.Priority, job.Due.UnixMicro()}, InsertOpts: options}

@@ -20,19 +20,19 @@ type statement struct {
 	args  []any
 }
 
-// A session is an executor and the way its errors are reported.
-type session struct {
+// A querier is an executor and the way its errors are reported.
+type querier struct {
 	executor
 	fail func(error) error
 }
 
 // list runs a query and scans each row.
-func list[T any](ctx context.Context, s session, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+func list[T any](ctx context.Context, s querier, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
 	return listWhile(ctx, s, scan, func(T) bool { return true }, query, args...)
 }
 
 // listWhile is list, ending after the first row for which more is false.
-func listWhile[T any](ctx context.Context, s session, scan func(*sql.Rows) (T, error), more func(T) bool, query string, args ...any) ([]T, error) {
+func listWhile[T any](ctx context.Context, s querier, scan func(*sql.Rows) (T, error), more func(T) bool, query string, args ...any) ([]T, error) {
 	rows, err := s.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, s.fail(err)
@@ -56,7 +56,7 @@ func listWhile[T any](ctx context.Context, s session, scan func(*sql.Rows) (T, e
 }
 
 // one returns a query's first row, or ErrNotFound.
-func one[T any](ctx context.Context, s session, scan func(*sql.Rows) (T, error), query string, args ...any) (item T, err error) {
+func one[T any](ctx context.Context, s querier, scan func(*sql.Rows) (T, error), query string, args ...any) (item T, err error) {
 	items, err := list(ctx, s, scan, query, args...)
 	if err != nil {
 		return item, err
@@ -108,7 +108,7 @@ func nullable(t *time.Time) sql.NullInt64 {
 	return sql.NullInt64{Int64: t.UnixMicro(), Valid: true}
 }
 
-func flag(b bool) int64 {
+func boolToInt(b bool) int64 {
 	if b {
 		return 1
 	}

@@ -50,11 +50,11 @@ type sqliteBackend struct {
 	writeDB       *sql.DB
 	readDB        *sql.DB
 	conn          *sql.Conn // the writer's
-	writes, reads *statements
+	writes, reads *statementCache
 }
 
 func (b *sqliteBackend) open(ctx context.Context) error {
-	if err := inspect(ctx, b.path); err != nil {
+	if err := checkFile(ctx, b.path); err != nil {
 		return err
 	}
 	// SQLite would make the file readable by all, and it holds secrets.
@@ -71,20 +71,20 @@ func (b *sqliteBackend) open(ctx context.Context) error {
 		"journal_mode(WAL)", "synchronous(FULL)", "fullfsync(1)", "temp_store(MEMORY)",
 		"cache_size(-8000)", "wal_autocheckpoint(7500)", "journal_size_limit(33554432)",
 	}})
-	spelling := strings.NewReplacer("{{seq}}", "INTEGER PRIMARY KEY", "{{key}}", "TEXT", "{{bytes}}", "BLOB", "{{clustered}}", "WITHOUT ROWID")
-	err := migrate(ctx, b.writeDB, goose.DialectSQLite3, spelling)
+	dialectWords := strings.NewReplacer("{{seq}}", "INTEGER PRIMARY KEY", "{{key}}", "TEXT", "{{bytes}}", "BLOB", "{{clustered}}", "WITHOUT ROWID")
+	err := migrate(ctx, b.writeDB, goose.DialectSQLite3, dialectWords)
 	if err == nil {
 		b.conn, err = b.writeDB.Conn(ctx)
 	}
 	if err != nil {
 		return fmt.Errorf("open %s: %w", b.path, b.classify(err))
 	}
-	b.writes = &statements{on: b.conn}
+	b.writes = &statementCache{on: b.conn}
 
 	b.readDB = openFile(b.path, url.Values{"_pragma": {"query_only(1)", "temp_store(MEMORY)"}})
 	b.readDB.SetMaxOpenConns(sqliteReaders)
 	b.readDB.SetMaxIdleConns(sqliteReaders)
-	b.reads = &statements{on: b.readDB}
+	b.reads = &statementCache{on: b.readDB}
 	return nil
 }
 
@@ -100,14 +100,14 @@ func (b *sqliteBackend) reader() executor { return b.reads }
 func (*sqliteBackend) lockClause() string { return "" }
 
 // chunk keeps to powers of two: a statement costs little to run and much to keep.
-func (*sqliteBackend) chunk(rows int) int { return 1 << (bits.Len(uint(rows)) - 1) }
+func (*sqliteBackend) rowsPerStatement(rows int) int { return 1 << (bits.Len(uint(rows)) - 1) }
 
 // deleteJobs has nothing to do: on SQLite a job is only its row in deliveries.
 func (*sqliteBackend) deleteJobs(*Tx, string) {}
 
 // deleteStaleHolds deletes every waiter's hold, since no other service can be running.
 func (*sqliteBackend) deleteStaleHolds(tx *Tx) {
-	tx.execNow("DELETE FROM holds WHERE holder <> ?", unattended)
+	tx.execWithoutFlush("DELETE FROM holds WHERE holder <> ?", noWaiter)
 }
 
 func (b *sqliteBackend) begin(ctx context.Context) (transaction, error) {

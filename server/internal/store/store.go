@@ -15,8 +15,8 @@ import (
 	"github.com/oklog/ulid/v2"
 )
 
-// maxBrowsers is less than either backend has readers.
-const maxBrowsers = 2
+// maxScans is less than either backend has readers.
+const maxScans = 2
 
 // The errors that callers tell apart.
 var (
@@ -36,7 +36,7 @@ type backend interface {
 	// lockClause, after a SELECT, keeps other nodes out until the commit.
 	lockClause() string
 	// chunk says how many of these rows the next statement should take.
-	chunk(rows int) int
+	rowsPerStatement(rows int) int
 	// deleteJobs deletes a removed endpoint's jobs, if they are kept outside the deliveries table.
 	deleteJobs(tx *Tx, endpointID string)
 	// deleteStaleHolds deletes the holds on leases that a starting service knows to have no waiter.
@@ -60,10 +60,10 @@ type transaction interface {
 // A Store is an open database. Its methods may be called concurrently.
 type Store struct {
 	backend backend
-	read    session
+	read    querier
 	log     *slog.Logger
 
-	browsers chan struct{}
+	scans chan struct{}
 
 	writer    *writer
 	revisions revisions
@@ -76,7 +76,7 @@ type Store struct {
 
 // start owns b from here on. Each task runs until the store is closed.
 func start(ctx context.Context, b backend, log *slog.Logger, tasks ...func(context.Context, *Store)) (*Store, error) {
-	s := &Store{backend: b, read: session{b.reader(), b.classify}, log: log, browsers: make(chan struct{}, maxBrowsers)}
+	s := &Store{backend: b, read: querier{b.reader(), b.classify}, log: log, scans: make(chan struct{}, maxScans)}
 	if err := s.Refresh(ctx); err != nil {
 		return nil, errors.Join(err, b.close())
 	}
@@ -97,12 +97,12 @@ func (s *Store) Close() error {
 	return s.backend.close()
 }
 
-// browse admits a read that may scan a large table, and returns the function
+// acquireScan admits a read that may scan a large table, and returns the function
 // that ends it. However many of those come, answers and deliveries find a
 // connection.
-func (s *Store) browse() (done func()) {
-	s.browsers <- struct{}{}
-	return func() { <-s.browsers }
+func (s *Store) acquireScan() (done func()) {
+	s.scans <- struct{}{}
+	return func() { <-s.scans }
 }
 
 // NewID returns a new id with a prefix such as "evt".

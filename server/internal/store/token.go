@@ -28,7 +28,7 @@ type Token struct {
 	Revoked   bool
 }
 
-func (t Token) place() (int64, int) { return t.Seq, 0 }
+func (t Token) seqAndSize() (int64, int) { return t.Seq, 0 }
 
 // Tokens is every token at one moment, the revoked ones too.
 type Tokens struct {
@@ -45,7 +45,7 @@ func scanToken(rows *sql.Rows) (t Token, err error) {
 	return t, err
 }
 
-func loadTokens(ctx context.Context, s session) (Tokens, error) {
+func loadTokens(ctx context.Context, s querier) (Tokens, error) {
 	all, err := list(ctx, s, scanToken, selectTokens)
 	tokens := Tokens{map[string]Token{}, map[Hash]Token{}}
 	for _, t := range all {
@@ -86,36 +86,36 @@ func (tx *Tx) RevokeToken(id string) {
 	tx.exec("UPDATE tokens SET revoked_at = ? WHERE id = ?", tx.Now.UnixMicro(), id)
 }
 
-// A Pass stands in for a token in a browser: a sign-in link or a session.
-type Pass struct {
+// A Credential stands in for a token in a browser: a sign-in link or a session.
+type Credential struct {
 	Hash      Hash
 	TokenID   string
 	Next      string // the page that a link opens
 	ExpiresAt time.Time
 }
 
-const selectPass = "SELECT token_id, next FROM passes WHERE hash = ? AND expires_at > ?"
+const selectCredential = "SELECT token_id, next FROM passes WHERE hash = ? AND expires_at > ?"
 
-func scanPass(rows *sql.Rows) (p Pass, err error) {
+func scanCredential(rows *sql.Rows) (p Credential, err error) {
 	err = rows.Scan(&p.TokenID, &p.Next)
 	return p, err
 }
 
-// AddPass stores a pass.
-func (tx *Tx) AddPass(p Pass) {
+// AddCredential stores a pass.
+func (tx *Tx) AddCredential(p Credential) {
 	tx.exec("INSERT INTO passes (hash, token_id, next, expires_at) VALUES (?, ?, ?, ?)", p.Hash[:], p.TokenID, p.Next, p.ExpiresAt.UnixMicro())
 }
 
-// Pass returns a pass that has not expired.
-func (s *Store) Pass(ctx context.Context, hash Hash) (Pass, error) {
-	return one(ctx, s.read, scanPass, selectPass, hash[:], Now().UnixMicro())
+// Credential returns a pass that has not expired.
+func (s *Store) Credential(ctx context.Context, hash Hash) (Credential, error) {
+	return one(ctx, s.read, scanCredential, selectCredential, hash[:], Now().UnixMicro())
 }
 
-// TakePass removes a pass that has not expired, and returns it.
-func (tx *Tx) TakePass(hash Hash) (Pass, error) {
-	p, err := one(tx.ctx, tx.direct, scanPass, selectPass, hash[:], tx.Now.UnixMicro())
+// TakeCredential removes a pass that has not expired, and returns it.
+func (tx *Tx) TakeCredential(hash Hash) (Credential, error) {
+	p, err := one(tx.ctx, tx.direct, scanCredential, selectCredential, hash[:], tx.Now.UnixMicro())
 	if err == nil {
-		tx.execNow("DELETE FROM passes WHERE hash = ?", hash[:])
+		tx.execWithoutFlush("DELETE FROM passes WHERE hash = ?", hash[:])
 	}
 	return p, err
 }

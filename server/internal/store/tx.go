@@ -16,31 +16,31 @@ type Tx struct {
 	// Now is when the transaction began.
 	Now time.Time
 
-	store  *Store
-	ctx    context.Context
-	cancel context.CancelFunc
-	open   transaction
-	direct session
-	err    error
+	store     *Store
+	ctx       context.Context
+	cancel    context.CancelFunc
+	backendTx transaction
+	direct    querier
+	err       error
 	// wrote is whether the change that is running has written. Every way of writing sets it.
 	wrote bool
 
 	began, revision Revision
 	buffers         buffers
-	tallies         map[string]*tally // by endpoint
+	healthUpdates   map[string]*healthUpdate // by endpoint
 	events          []*Event
 	jobs            []Job
 }
 
 func begin(s *Store) (*Tx, error) {
-	tx := &Tx{store: s, buffers: newBuffers(), tallies: map[string]*tally{}}
+	tx := &Tx{store: s, buffers: newBuffers(), healthUpdates: map[string]*healthUpdate{}}
 	tx.ctx, tx.cancel = context.WithTimeout(context.Background(), txTimeout)
 	open, err := s.backend.begin(tx.ctx)
 	if err != nil {
 		tx.cancel()
 		return nil, tx.fail(err)
 	}
-	tx.open, tx.direct = open, session{open, tx.fail}
+	tx.backendTx, tx.direct = open, querier{open, tx.fail}
 	if tx.began, err = one(tx.ctx, tx.direct, scanRevision, selectRevision+s.backend.lockClause()); err != nil {
 		tx.rollback()
 		return nil, tx.fail(err)
@@ -52,7 +52,7 @@ func begin(s *Store) (*Tx, error) {
 // commit ends the transaction, rolling it back if anything in it failed.
 func (tx *Tx) commit() error {
 	defer tx.cancel()
-	last := append(tx.takeBuffered(), tx.tallyStatements()...)
+	last := append(tx.takeBuffered(), tx.healthStatements()...)
 	if r := tx.revision; r != tx.began {
 		last = append(last, statement{
 			"UPDATE revision SET events = ?, deliveries = ?, questions = ?, endpoints = ?, tokens = ?, pending_questions = ?",
@@ -60,7 +60,7 @@ func (tx *Tx) commit() error {
 		})
 	}
 	if tx.err == nil {
-		_ = tx.fail(tx.open.commit(tx, last))
+		_ = tx.fail(tx.backendTx.commit(tx, last))
 	}
 	if tx.err != nil {
 		tx.rollback()
@@ -69,7 +69,7 @@ func (tx *Tx) commit() error {
 }
 
 func (tx *Tx) rollback() {
-	tx.open.rollback()
+	tx.backendTx.rollback()
 	tx.cancel()
 	tx.store.writer.endpoints.forget() // It may hold endpoints that were never committed.
 }
@@ -85,10 +85,10 @@ func (tx *Tx) fail(err error) error {
 // exec runs a statement and returns how many rows it changed.
 func (tx *Tx) exec(query string, args ...any) int64 {
 	tx.flush()
-	return tx.execNow(query, args...)
+	return tx.execWithoutFlush(query, args...)
 }
 
-func (tx *Tx) execNow(query string, args ...any) int64 {
+func (tx *Tx) execWithoutFlush(query string, args ...any) int64 {
 	if tx.err != nil {
 		return 0
 	}

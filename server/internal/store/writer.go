@@ -14,9 +14,9 @@ import (
 const (
 	maxQueuedWrites = 8192
 	maxBatch        = 512
-	// fairBatch is the size below which the writer yields to let more writes join. Above it, the
+	// smallBatch is the size below which the writer yields to let more writes join. Above it, the
 	// commit is a small part of the cost.
-	fairBatch = 64
+	smallBatch = 64
 )
 
 // Write runs change in a transaction. A nil error means that its writes are on disk. If change
@@ -114,7 +114,7 @@ func (w *writer) commit(batch []*write) (again []*write) {
 			return slices.Delete(batch, i, i+1)
 		}
 		if i == len(batch)-1 {
-			if len(batch) < fairBatch && len(w.queue) == 0 {
+			if len(batch) < smallBatch && len(w.queue) == 0 {
 				// Let runnable goroutines queue their writes first. With none, this returns at once.
 				runtime.Gosched()
 			}

@@ -47,13 +47,13 @@ func (d *Dispatcher) Decide(ctx context.Context, request openapi.NewDecision) (o
 		if request.TimeoutSeconds > 0 {
 			seconds = min(seconds, request.TimeoutSeconds)
 		}
-		asked.Go(func() { results[i] = d.consult(ctx, e, stored, time.Duration(seconds)*time.Second) })
+		asked.Go(func() { results[i] = d.askDecider(ctx, e, stored, time.Duration(seconds)*time.Second) })
 	}
 	asked.Wait()
 	return openapi.Decision{EventID: stored.ID, Results: results}, nil
 }
 
-func (d *Dispatcher) consult(ctx context.Context, e *store.Endpoint, event *store.Event, timeout time.Duration) openapi.DecisionResult {
+func (d *Dispatcher) askDecider(ctx context.Context, e *store.Endpoint, event *store.Event, timeout time.Duration) openapi.DecisionResult {
 	deadline := time.Now().Add(timeout)
 	last := d.send(ctx, e, event, timeout)
 	attempts := []webhook.Attempt{last}
@@ -107,8 +107,8 @@ func (d *Dispatcher) logDirect(ctx context.Context, sentTo *store.Endpoint, even
 		seq := tx.AddDelivery(event, sentTo.ID, status)
 		for _, a := range attempts {
 			tx.LogAttempt(seq, a)
-			if e := unmoved(tx, sentTo); e != nil && !callerLeft {
-				d.observe(tx, e, a)
+			if e := currentIfSameURL(tx, sentTo); e != nil && !callerLeft {
+				d.updateHealth(tx, e, a)
 			}
 		}
 		return nil

@@ -12,7 +12,7 @@ const maxStatements = 256
 
 // statements prepares each query once. The SQLite driver would otherwise parse
 // it on every use, which costs more than running it.
-type statements struct {
+type statementCache struct {
 	on interface {
 		executor
 		PrepareContext(ctx context.Context, query string) (*sql.Stmt, error)
@@ -21,14 +21,14 @@ type statements struct {
 	prepared map[string]*sql.Stmt
 }
 
-func (s *statements) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
+func (s *statementCache) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
 	if stmt := s.prepare(ctx, query); stmt != nil {
 		return stmt.ExecContext(ctx, args...)
 	}
 	return s.on.ExecContext(ctx, query, args...)
 }
 
-func (s *statements) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+func (s *statementCache) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
 	if stmt := s.prepare(ctx, query); stmt != nil {
 		return stmt.QueryContext(ctx, args...)
 	}
@@ -37,7 +37,7 @@ func (s *statements) QueryContext(ctx context.Context, query string, args ...any
 
 // prepare returns nil if the query must run unprepared, which also reports
 // whatever is wrong with it.
-func (s *statements) prepare(ctx context.Context, query string) *sql.Stmt {
+func (s *statementCache) prepare(ctx context.Context, query string) *sql.Stmt {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if stmt := s.prepared[query]; stmt != nil || len(s.prepared) >= maxStatements {
@@ -54,7 +54,7 @@ func (s *statements) prepare(ctx context.Context, query string) *sql.Stmt {
 	return stmt
 }
 
-func (s *statements) close() error {
+func (s *statementCache) close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var errs []error

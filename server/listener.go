@@ -24,52 +24,52 @@ const (
 	shutdownGrace     = 10 * time.Second
 )
 
-// A front is the service's listener and the names that it goes by.
-type front struct {
-	listener net.Listener
-	host     string         // as configured
-	address  netip.AddrPort // as bound
-	url      string
-	public   *url.URL // may be nil
-	client   *http.Client
-	log      *slog.Logger
+// A listener is the service's listener and the names that it goes by.
+type listener struct {
+	socket  net.Listener
+	host    string         // as configured
+	address netip.AddrPort // as bound
+	url     string
+	public  *url.URL // may be nil
+	client  *http.Client
+	log     *slog.Logger
 }
 
-func listen(config Config) (*front, error) {
-	f := &front{log: config.Logger}
+func listen(config Config) (*listener, error) {
+	l := &listener{log: config.Logger}
 	var err error
-	if f.public, err = parsePublicURL(config.PublicURL); err != nil {
+	if l.public, err = parsePublicURL(config.PublicURL); err != nil {
 		return nil, err
 	}
 	certificate, err := loadCertificate(config)
 	if err != nil {
 		return nil, err
 	}
-	if f.host, _, err = net.SplitHostPort(config.Listen); err != nil {
+	if l.host, _, err = net.SplitHostPort(config.Listen); err != nil {
 		return nil, fmt.Errorf("cannot listen on %q: write the address as HOST:PORT, such as %s", config.Listen, defaultListen)
 	}
-	if f.listener, err = net.Listen("tcp", config.Listen); err != nil {
+	if l.socket, err = net.Listen("tcp", config.Listen); err != nil {
 		return nil, fmt.Errorf("cannot listen on %s (%w): stop what is using it, or pick another address with --listen", config.Listen, errors.Unwrap(err))
 	}
 
-	f.address = f.listener.Addr().(*net.TCPAddr).AddrPort()
-	local := netip.AddrPortFrom(f.address.Addr().Unmap(), f.address.Port())
+	l.address = l.socket.Addr().(*net.TCPAddr).AddrPort()
+	local := netip.AddrPortFrom(l.address.Addr().Unmap(), l.address.Port())
 	if local.Addr().IsUnspecified() {
 		local = netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), local.Port())
 	}
 	transport := &http.Transport{MaxIdleConnsPerHost: 16, DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
 		return new(net.Dialer).DialContext(ctx, network, local.String())
 	}}
-	f.client, f.url = &http.Client{Transport: transport}, "http://"+local.String()
+	l.client, l.url = &http.Client{Transport: transport}, "http://"+local.String()
 	if certificate != nil {
-		f.listener = tls.NewListener(f.listener, &tls.Config{Certificates: []tls.Certificate{*certificate}})
+		l.socket = tls.NewListener(l.socket, &tls.Config{Certificates: []tls.Certificate{*certificate}})
 		transport.TLSClientConfig = trustOnly(certificate)
-		f.url = "https://" + local.String()
-		if f.public != nil && certificate.Leaf.VerifyHostname(local.Addr().String()) != nil {
-			f.url = f.public.String()
+		l.url = "https://" + local.String()
+		if l.public != nil && certificate.Leaf.VerifyHostname(local.Addr().String()) != nil {
+			l.url = l.public.String()
 		}
 	}
-	return f, nil
+	return l, nil
 }
 
 func parsePublicURL(text string) (*url.URL, error) {
@@ -107,33 +107,33 @@ func trustOnly(certificate *tls.Certificate) *tls.Config {
 }
 
 // private reports whether only this machine can reach the service.
-func (f *front) private() bool { return f.address.Addr().IsLoopback() && f.public == nil }
+func (l *listener) private() bool { return l.address.Addr().IsLoopback() && l.public == nil }
 
 // linkBase is how answer links begin.
-func (f *front) linkBase() string {
-	if f.public != nil {
-		return f.public.String()
+func (l *listener) linkBase() string {
+	if l.public != nil {
+		return l.public.String()
 	}
-	return f.url
+	return l.url
 }
 
 // serve handles requests until ctx ends, and then drains.
-func (f *front) serve(ctx context.Context, handler *api.API, drainDelay time.Duration) error {
+func (l *listener) serve(ctx context.Context, handler *api.API, drainDelay time.Duration) error {
 	server := &http.Server{
 		Handler:           handler,
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       30 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
-		ErrorLog:          slog.NewLogLogger(f.log.Handler(), slog.LevelDebug),
+		ErrorLog:          slog.NewLogLogger(l.log.Handler(), slog.LevelDebug),
 	}
 	server.RegisterOnShutdown(handler.EndWaits)
 	closeUnusedOnShutdown(server)
 	stopped := make(chan error, 1)
-	go func() { stopped <- server.Serve(f.listener) }()
+	go func() { stopped <- server.Serve(l.socket) }()
 	select {
 	case err := <-stopped:
-		return fmt.Errorf("serve on %s: %w", f.address, err)
+		return fmt.Errorf("serve on %s: %w", l.address, err)
 	case <-ctx.Done():
 	}
 
@@ -142,7 +142,7 @@ func (f *front) serve(ctx context.Context, handler *api.API, drainDelay time.Dur
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 	defer cancel()
 	if server.Shutdown(grace) != nil {
-		f.log.Warn("cut off the requests that were still running")
+		l.log.Warn("cut off the requests that were still running")
 		_ = server.Close() // The listener is closed already.
 	}
 	if err := <-stopped; !errors.Is(err, http.ErrServerClosed) {
@@ -169,4 +169,4 @@ func closeUnusedOnShutdown(server *http.Server) {
 	})
 }
 
-func (f *front) close() error { return f.listener.Close() }
+func (l *listener) close() error { return l.socket.Close() }

@@ -17,8 +17,8 @@ import (
 // larger one would delay the start, so only the ends of its tables are read.
 const fullCheckBytes = 16 << 20
 
-// inspect decides, without writing, whether a SQLite file may be opened.
-func inspect(ctx context.Context, path string) error {
+// checkFile decides, without writing, whether a SQLite file may be opened.
+func checkFile(ctx context.Context, path string) error {
 	info, err := os.Stat(path)
 	if errors.Is(err, os.ErrNotExist) || err == nil && info.Size() == 0 {
 		return nil
@@ -33,15 +33,15 @@ func inspect(ctx context.Context, path string) error {
 	db := openFile(path, options)
 	defer db.Close()
 
-	err = inspectTables(ctx, db, path, info.Size())
+	err = checkTables(ctx, db, path, info.Size())
 	if code := sqliteCode(err); code == sqlitelib.SQLITE_CORRUPT || code == sqlitelib.SQLITE_NOTADB {
 		return damaged(path, err)
 	}
 	return err
 }
 
-func inspectTables(ctx context.Context, db *sql.DB, path string, size int64) error {
-	s := session{db, func(err error) error { return fmt.Errorf("read %s: %w", path, err) }}
+func checkTables(ctx context.Context, db *sql.DB, path string, size int64) error {
+	s := querier{db, func(err error) error { return fmt.Errorf("read %s: %w", path, err) }}
 	tables, err := list(ctx, s, value[string], "SELECT name FROM sqlite_schema WHERE type = 'table'")
 	if err != nil || len(tables) == 0 {
 		return err

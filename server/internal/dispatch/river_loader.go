@@ -15,12 +15,12 @@ const loadTimeout = 5 * time.Second
 
 // A loader reads with one query the jobs that workers ask for together, as
 // those of one fetch from River do.
-type loader struct {
-	store *store.Postgres
-	turn  sync.Mutex // held by the one load that runs
+type jobLoader struct {
+	store    *store.Postgres
+	querying sync.Mutex // held by the one load that runs
 
-	mu   sync.Mutex
-	open *load // the one that still takes more
+	mu      sync.Mutex
+	filling *load // the one that still takes more
 }
 
 type load struct {
@@ -31,7 +31,7 @@ type load struct {
 }
 
 // job returns store.ErrNotFound if the job is no longer current.
-func (l *loader) job(seq int64, due time.Time) (store.Job, error) {
+func (l *jobLoader) job(seq int64, due time.Time) (store.Job, error) {
 	batch, first := l.join(seq)
 	if first {
 		l.run(batch)
@@ -43,24 +43,24 @@ func (l *loader) job(seq int64, due time.Time) (store.Job, error) {
 	return store.Job{}, cmp.Or(batch.err, store.ErrNotFound)
 }
 
-func (l *loader) join(seq int64) (batch *load, first bool) {
+func (l *jobLoader) join(seq int64) (batch *load, first bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if first = l.open == nil; first {
-		l.open = &load{done: make(chan struct{})}
+	if first = l.filling == nil; first {
+		l.filling = &load{done: make(chan struct{})}
 	}
-	l.open.seqs = append(l.open.seqs, seq)
-	return l.open, first
+	l.filling.seqs = append(l.filling.seqs, seq)
+	return l.filling, first
 }
 
 // run waits for the load before it, while its own batch fills.
-func (l *loader) run(batch *load) {
+func (l *jobLoader) run(batch *load) {
 	defer close(batch.done)
-	l.turn.Lock()
-	defer l.turn.Unlock()
+	l.querying.Lock()
+	defer l.querying.Unlock()
 	runtime.Gosched() // The other workers of this fetch are ready to run.
 	l.mu.Lock()
-	l.open = nil
+	l.filling = nil
 	l.mu.Unlock()
 
 	ctx, cancel := context.WithTimeout(context.Background(), loadTimeout)

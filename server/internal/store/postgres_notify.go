@@ -14,8 +14,8 @@ const (
 	pollInterval = 2 * time.Second
 )
 
-// announcement has PostgreSQL tell every node of a new revision on commit.
-func announcement(tx *Tx) []statement {
+// notifyStatements has PostgreSQL tell every node of a new revision on commit.
+func notifyStatements(tx *Tx) []statement {
 	if tx.revision.counters() == tx.began.counters() {
 		return nil
 	}

@@ -6,26 +6,9 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"time"
 
 	"github.com/askhook/askhook/server/internal/store"
 )
-
-// keepPruning removes old history at the start and then every hour, or more
-// often if less than that is kept.
-func (s *Server) keepPruning(ctx context.Context) error {
-	interval := min(max(s.config.Retention/2, time.Second), time.Hour)
-	for {
-		if err := s.store.Prune(ctx, time.Now().Add(-s.config.Retention)); err != nil && ctx.Err() == nil {
-			s.config.Logger.Warn("cannot remove old history", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(interval):
-		}
-	}
-}
 
 // Backup copies the SQLite store in home to a new file, even while a service
 // is using it. To restore the copy, put it in place of askhook.db.
