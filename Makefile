@@ -39,6 +39,10 @@ dist: ## Build archives, .debs and checksums into dist/, for each of TARGETS
 test: ## Run the tests that need only Go
 	go test ./...
 
+.PHONY: compat
+compat: ## Check that what worked with a release still works; ONLY=Store picks checks
+	go test -tags compat -count 1 -timeout 30m -run '$(ONLY)' ./cmd/internal/test/compat
+
 .PHONY: e2e
 e2e: ## Run the tests that need system packages (.ci/run lists them)
 	go test -tags e2e -count 1 -p 1 -timeout 40m ./cmd/internal/test/e2e/...
@@ -53,8 +57,8 @@ bench: ## Measure against the targets; ONLY=Latency picks scenarios, SCALE=0.1 s
 
 .PHONY: lint
 lint: ## Vet and lint all code, and check that generated code is current
-	go vet -tags 'e2e agents bench dist $(TRAY_TAGS)' ./...
-	$(TOOL) golangci-lint run --build-tags 'e2e,agents,bench,dist' ./...
+	go vet -tags 'e2e agents bench dist compat $(TRAY_TAGS)' ./...
+	$(TOOL) golangci-lint run --build-tags 'e2e,agents,bench,dist,compat' ./...
 	$(if $(TRAY_TAGS),$(TOOL) golangci-lint run --build-tags '$(TRAY_TAGS)' ./companion/... ./cmd/askhook-tray/...)
 	go mod tidy -diff
 	@before=$$(cat $(GENERATED) | cksum); $(MAKE) -s generate && [ "$$before" = "$$(cat $(GENERATED) | cksum)" ] || \

@@ -17,6 +17,9 @@ type Home struct {
 	User, Dir string
 	// Env is the environment of every command. Append to it to set a variable.
 	Env []string
+	// Askhook is the path of the askhook that later commands run, such as a
+	// release's. Empty means the one built from this checkout.
+	Askhook string
 }
 
 // NewHome returns an empty home. Dir does not exist yet.
@@ -60,6 +63,9 @@ func (h *Home) Program(path string, args ...string) *exec.Cmd {
 // Command prepares askhook to run in this home. Hand it to [Start].
 func (h *Home) Command(args ...string) *exec.Cmd {
 	h.t.Helper()
+	if h.Askhook != "" {
+		return h.Program(h.Askhook, args...)
+	}
 	return h.Program(Askhook(h.t), args...)
 }
 
