@@ -20,11 +20,13 @@ import (
 
 const minTokenLength = 16
 
-// adoptTokens makes sure that both token files hold live tokens.
+// adoptTokens makes sure that both token files hold tokens that the store accepts. To adopt a
+// token is to add it to the store unless it is there already.
 func (s *Server) adoptTokens(ctx context.Context) (err error) {
 	firstAdmin := access.NewSecret()
 	if shared := strings.TrimSpace(s.config.AdminToken); shared != "" {
-		switch err := s.adopt(ctx, "ASKHOOK_ADMIN_TOKEN", shared, openapi.RoleAdmin); {
+		err := s.adopt(ctx, "ASKHOOK_ADMIN_TOKEN", shared, openapi.RoleAdmin)
+		switch {
 		case errors.Is(err, access.ErrRevoked):
 			s.config.Logger.Warn("ASKHOOK_ADMIN_TOKEN was revoked, and stays so")
 		case err != nil:
@@ -40,17 +42,18 @@ func (s *Server) adoptTokens(ctx context.Context) (err error) {
 	return err
 }
 
-// adoptFile adopts the token in a file. If there is none, or it was revoked,
-// it puts fresh there first.
+// adoptFile adopts the token in a file and returns it. If the file has none, or a revoked one, it
+// writes fresh to the file and adopts that.
 func (s *Server) adoptFile(ctx context.Context, name string, role openapi.Role, fresh string) (string, error) {
 	path := filepath.Join(s.config.Home, name)
 	content, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
-		return "", err
+		return "", fmt.Errorf("read the %s token: %w", role, err)
 	}
 	content, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), content) // adopt refuses what is not text.
 	if secret := string(bytes.TrimSpace(content)); secret != "" {
-		if err := s.adopt(ctx, path, secret, role); !errors.Is(err, access.ErrRevoked) {
+		err := s.adopt(ctx, path, secret, role)
+		if !errors.Is(err, access.ErrRevoked) {
 			return secret, err
 		}
 		s.config.Logger.Warn("replaced a revoked token", "file", path)
@@ -67,14 +70,18 @@ func (s *Server) adopt(ctx context.Context, source, secret string, role openapi.
 		return fmt.Errorf("%s must hold one token of at least %d ASCII characters and no spaces: correct it, or remove it to get a new one", source, minTokenLength)
 	}
 	stored, err := s.access.Adopt(ctx, secret, role)
-	if err == nil && stored != role {
+	if err != nil {
+		return fmt.Errorf("store the token from %s: %w", source, err)
+	}
+	if stored != role {
 		return fmt.Errorf("%s holds a token with the role %s, where %s belongs: remove it to get a new one", source, stored, role)
 	}
-	return err
+	return nil
 }
 
-// keepServiceFile keeps service.json in place until ctx ends. The service can do
-// without it, as it must on a full disk.
+// keepServiceFile writes service.json, which tells other commands where the service is, and
+// removes it when ctx ends. A failure to write it is only logged, so that the service starts on a
+// full disk.
 func (s *Server) keepServiceFile(ctx context.Context) error {
 	path := filepath.Join(s.config.Home, "service.json")
 	content, err := json.Marshal(struct {

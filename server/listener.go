@@ -24,7 +24,7 @@ const (
 	shutdownGrace     = 10 * time.Second
 )
 
-// A listener is the service's listener and the names that it goes by.
+// A listener is the service's socket, and the addresses and client that reach it.
 type listener struct {
 	socket  net.Listener
 	host    string         // as configured
@@ -96,7 +96,8 @@ func loadCertificate(config Config) (*tls.Certificate, error) {
 	return &certificate, nil
 }
 
-// trustOnly accepts one certificate, in place of checking its name and issuer.
+// trustOnly returns a TLS configuration that accepts exactly this certificate, whatever its names
+// and issuer.
 func trustOnly(certificate *tls.Certificate) *tls.Config {
 	return &tls.Config{InsecureSkipVerify: true, VerifyConnection: func(state tls.ConnectionState) error {
 		if !bytes.Equal(state.PeerCertificates[0].Raw, certificate.Certificate[0]) {
@@ -117,7 +118,8 @@ func (l *listener) linkBase() string {
 	return l.url
 }
 
-// serve handles requests until ctx ends, and then drains.
+// serve handles requests until ctx ends. Then it fails /readyz for drainDelay, stops listening,
+// and waits for the requests in progress.
 func (l *listener) serve(ctx context.Context, handler *api.API, drainDelay time.Duration) error {
 	server := &http.Server{
 		Handler:           handler,
@@ -141,7 +143,7 @@ func (l *listener) serve(ctx context.Context, handler *api.API, drainDelay time.
 	time.Sleep(drainDelay)
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 	defer cancel()
-	if server.Shutdown(grace) != nil {
+	if err := server.Shutdown(grace); err != nil {
 		l.log.Warn("cut off the requests that were still running")
 		_ = server.Close() // The listener is closed already.
 	}

@@ -110,7 +110,8 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 		return nil, errors.Join(err, s.store.Close())
 	}
 	s.access = access.New(s.store)
-	if err = s.adoptTokens(ctx); err == nil {
+	err = s.adoptTokens(ctx)
+	if err == nil {
 		s.inbox, err = inbox.Open(ctx, s.store, s.listener.linkBase(), config.Logger)
 	}
 	if err != nil {
@@ -160,7 +161,7 @@ func (s *Server) Run(ctx context.Context, agent Agent) error {
 	counts := metrics.New(s.store)
 	guard := webhook.Guard{AllowPrivate: s.listener.private(), Allow: s.config.AllowNetworks}
 	dispatcher := dispatch.New(dispatch.Config{
-		Store: s.store, Queue: s.queue, Guard: guard, AnswerURL: s.inbox.AnswerURL, Metrics: counts, Log: log,
+		Store: s.store, Queue: s.queue, Sender: webhook.NewSender(guard), AnswerURL: s.inbox.AnswerURL, Metrics: counts, Log: log,
 	})
 	handler := api.New(api.Config{
 		Store: s.store, Inbox: s.inbox, Endpoints: endpoint.NewRegistry(s.store, guard), Dispatcher: dispatcher,
@@ -172,7 +173,7 @@ func (s *Server) Run(ctx context.Context, agent Agent) error {
 	log.Info("listening", "url", s.URL(), "version", s.config.Version)
 	defer log.Info("stopped")
 
-	// The workers outlast the API, so that what it takes last is still sent.
+	// The workers stop after the API, so that the last events it accepts are still sent.
 	g, ctx := errgroup.WithContext(ctx)
 	working, stopWorking := context.WithCancel(context.WithoutCancel(ctx))
 	g.Go(func() error { return dispatcher.Run(working) })

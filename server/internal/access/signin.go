@@ -9,13 +9,14 @@ import (
 	"github.com/askhook/askhook/server/internal/store"
 )
 
-// How long each kind of pass lasts.
+// How long a sign-in link and a cookie last.
 const (
 	LinkLifetime   = 15 * time.Minute
 	CookieLifetime = 30 * 24 * time.Hour
 )
 
 // The prefixes keep a link from working as a cookie, and the reverse.
+// They are part of the stored hashes, so they never change.
 func linkHash(code string) store.Hash     { return store.HashOf("link " + code) }
 func cookieHash(cookie string) store.Hash { return store.HashOf("session " + cookie) }
 
@@ -29,7 +30,7 @@ func (m *Manager) NewLink(ctx context.Context, tokenID, next string) (code strin
 	})
 }
 
-// Redeem trades a link's code for a session. A code that is unknown, used or
+// Redeem trades a link's code for a cookie. A code that is unknown, used or
 // old gives store.ErrNotFound.
 func (m *Manager) Redeem(ctx context.Context, code string) (cookie, next string, err error) {
 	err = m.store.Write(ctx, func(tx *store.Tx) error {
@@ -42,7 +43,7 @@ func (m *Manager) Redeem(ctx context.Context, code string) (cookie, next string,
 	return cookie, next, err
 }
 
-// SignIn starts a session for the holder of a token.
+// SignIn makes a cookie for the holder of a token.
 func (m *Manager) SignIn(ctx context.Context, tokenID string) (cookie string, err error) {
 	err = m.store.Write(ctx, func(tx *store.Tx) error {
 		cookie = addCookie(tx, tokenID)
@@ -57,17 +58,18 @@ func addCookie(tx *store.Tx, tokenID string) (cookie string) {
 	return cookie
 }
 
-// SignOut ends a session, if there is one.
+// SignOut makes a cookie stop working, if it still does.
 func (m *Manager) SignOut(ctx context.Context, cookie string) error {
 	return m.store.Write(ctx, func(tx *store.Tx) error {
-		if _, err := tx.TakeCredential(cookieHash(cookie)); !errors.Is(err, store.ErrNotFound) {
-			return err
+		_, err := tx.TakeCredential(cookieHash(cookie))
+		if errors.Is(err, store.ErrNotFound) {
+			return nil
 		}
-		return nil
+		return err
 	})
 }
 
-// IdentifyCookie returns the token that a session stands for.
+// IdentifyCookie returns the token that a cookie stands for.
 func (m *Manager) IdentifyCookie(ctx context.Context, cookie string) (store.Token, error) {
 	credential, err := m.store.Credential(ctx, cookieHash(cookie))
 	if errors.Is(err, store.ErrNotFound) {

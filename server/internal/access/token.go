@@ -1,4 +1,4 @@
-// Package access makes and checks tokens, sign-in links and browser sessions.
+// Package access makes and checks tokens, sign-in links and browsers' cookies.
 package access
 
 import (
@@ -85,12 +85,13 @@ func (m *Manager) Identify(ctx context.Context, secret string) (store.Token, err
 	return m.find(ctx, func(tokens store.Tokens) store.Token { return tokens.ByHash[hash] })
 }
 
-// find returns the live token that pick picks. One that is unknown here may
-// have been made on another node a moment ago, so it looks twice.
+// find returns the token that pick selects, unless it is revoked. If there is none, it refreshes
+// the cache and looks again, since another node may have just made it.
 func (m *Manager) find(ctx context.Context, pick func(store.Tokens) store.Token) (store.Token, error) {
 	tokens, err := m.store.Tokens(ctx)
 	if err == nil && pick(tokens).ID == "" {
-		if err = m.store.Refresh(ctx); err == nil {
+		err = m.store.Refresh(ctx)
+		if err == nil {
 			tokens, err = m.store.Tokens(ctx)
 		}
 	}
@@ -109,8 +110,8 @@ func Unauthorized(detail string) error {
 	return problem.New(http.StatusUnauthorized, "unauthorized", "%s", detail)
 }
 
-// UntilRevoked returns a context that ends when a token is revoked, with the
-// refusal as its cause. stop releases it.
+// UntilRevoked returns a context that ends when a token is revoked, with a 401 problem as its
+// cause. The caller must call stop.
 func (m *Manager) UntilRevoked(ctx context.Context, tokenID string) (live context.Context, stop func()) {
 	live, cancel := context.WithCancelCause(ctx)
 	done := make(chan struct{})

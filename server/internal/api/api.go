@@ -88,7 +88,7 @@ func New(config Config) *API {
 // Drain makes /readyz fail, so that a load balancer turns to other nodes.
 func (a *API) Drain() { a.draining.Store(true) }
 
-// EndWaits ends every stream, and has every long poll reply as its question stands.
+// EndWaits ends every stream, and makes every long poll reply at once with its pending question.
 func (a *API) EndWaits() { a.endWaits() }
 
 // longRequestContext returns the context of a long request. It ends when the caller's

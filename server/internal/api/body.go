@@ -31,7 +31,7 @@ const (
 type binder struct{ options json.Options }
 
 func newBinder() binder {
-	// What passes through in data need only be JSON.
+	// An event's data is passed on as it came, so repeated names and bad escapes are allowed.
 	lenient := json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	return binder{json.JoinOptions(lenient, json.RejectUnknownMembers(true), json.WithUnmarshalers(json.UnmarshalFromFunc(wholeNumber)))}
 }
@@ -59,14 +59,15 @@ func (b binder) Bind(target any, c echo.Context) error {
 // wholeNumber reads 60.0 as 60, since JSON Schema counts it as an integer.
 func wholeNumber(decoder *jsontext.Decoder, n *int) error {
 	if decoder.PeekKind() != jsontext.KindNumber {
-		return errors.ErrUnsupported // Leaves it to the library.
+		return errors.ErrUnsupported // The library then decodes it as usual.
 	}
 	literal, err := decoder.ReadValue()
 	if err != nil {
 		return err
 	}
 	number, _ := strconv.ParseFloat(string(literal), 64) // Out of range, it is infinite.
-	if *n = int(max(min(number, math.MaxInt32), math.MinInt32)); number != math.Trunc(number) {
+	*n = int(max(min(number, math.MaxInt32), math.MinInt32))
+	if number != math.Trunc(number) {
 		return &json.SemanticError{JSONKind: jsontext.KindNumber}
 	}
 	return nil
@@ -74,7 +75,7 @@ func wholeNumber(decoder *jsontext.Decoder, n *int) error {
 
 func readBody(c echo.Context) ([]byte, error) {
 	request := c.Request()
-	// Room for a typical body, but not for whatever a slow client announces.
+	// Allocate at most 16 KiB ahead: a client may announce a large body and never send it.
 	buffer := bytes.NewBuffer(make([]byte, 0, min(max(request.ContentLength, 0), 16<<10)+bytes.MinRead))
 	_, err := buffer.ReadFrom(http.MaxBytesReader(c.Response().Writer, request.Body, maxBodyBytes))
 	if _, large := errors.AsType[*http.MaxBytesError](err); large {

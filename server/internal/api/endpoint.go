@@ -63,7 +63,7 @@ func (a *API) RotateSecret(ctx context.Context, r RotateSecretRequestObject) (Ro
 	if err != nil {
 		return nil, err
 	}
-	shown, _ := a.withBacklog(ctx, showEndpoint(e)) // The secret must get out even so.
+	shown, _ := a.withBacklog(ctx, showEndpoint(e)) // Reply even without the backlog: the secret is shown only once.
 	shown.Secret = e.Secret
 	return RotateSecret200JSONResponse(shown), nil
 }

@@ -23,7 +23,7 @@ func (a *API) Publish(ctx context.Context, r PublishRequestObject) (PublishRespo
 	return Publish202JSONResponse{ID: id}, err
 }
 
-// Decide consults the deciders.
+// Decide asks the endpoints that may decide whether a turn may finish.
 func (a *API) Decide(ctx context.Context, r DecideRequestObject) (DecideResponseObject, error) {
 	decision, err := a.Dispatcher.Decide(ctx, *r.Body)
 	return Decide200JSONResponse(decision), err
@@ -63,7 +63,7 @@ func (e rawEvent) VisitGetEventResponse(w http.ResponseWriter) error {
 	return err
 }
 
-// body needs no escaping: ids and types are plain ASCII.
+// body returns the event as JSON. Ids and types are plain ASCII, so they need no escaping.
 func (e rawEvent) body() []byte {
 	return fmt.Appendf(nil, `{"id":"%s","type":"%s","timestamp":"%s","data":%s}`, e.ID, e.Type, e.CreatedAt.Format(time.RFC3339Nano), e.Data)
 }

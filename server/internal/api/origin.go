@@ -12,8 +12,8 @@ import (
 	"github.com/askhook/askhook/server/internal/problem"
 )
 
-// checkOrigin refuses what a foreign page makes a browser send, be it across
-// origins or through a name of its own that resolves to us.
+// checkOrigin refuses the requests that another site's page can make a browser send: those with a
+// foreign Origin, and those with a foreign Host (DNS rebinding).
 func (a *API) checkOrigin(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		request := c.Request()
@@ -28,20 +28,22 @@ func (a *API) checkOrigin(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
-// isOurHost ignores the port, which a tunnel or a container may change.
+// isOurHost reports whether the Host header names this service. It ignores the port, which a
+// tunnel or a container may change.
 func (a *API) isOurHost(request *http.Request) bool {
 	host := (&url.URL{Host: request.Host}).Hostname()
 	if address, err := netip.ParseAddr(host); err == nil {
 		local, _ := request.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
-		if address.IsLoopback() || local != nil && local.AddrPort().Addr().Unmap() == address {
+		if address.IsLoopback() || (local != nil && local.AddrPort().Addr().Unmap() == address) {
 			return true
 		}
 	}
-	return strings.EqualFold(host, "localhost") || host != "" && strings.EqualFold(host, a.ListenHost) ||
-		a.PublicURL != nil && strings.EqualFold(host, a.PublicURL.Hostname())
+	return strings.EqualFold(host, "localhost") || (host != "" && strings.EqualFold(host, a.ListenHost)) ||
+		(a.PublicURL != nil && strings.EqualFold(host, a.PublicURL.Hostname()))
 }
 
-// isOurOrigin minds the port: another one on loopback is another program.
+// isOurOrigin reports whether origin is this service's. The port counts, since another port on
+// loopback is another program.
 func (a *API) isOurOrigin(origin string, request *http.Request) bool {
 	scheme, host, _ := strings.Cut(origin, "://")
 	if a.PublicURL != nil && strings.EqualFold(host, a.PublicURL.Host) {

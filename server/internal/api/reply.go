@@ -19,7 +19,8 @@ import (
 // writeTimeout is how long a client has to take a reply once it begins.
 const writeTimeout = 30 * time.Second
 
-// instrument wraps every request: it bounds the reply, survives a panic, and counts it.
+// instrument wraps every request. It sets the reply's write deadline, turns a panic into a 500,
+// and counts the request in the metrics.
 func (a *API) instrument(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) (err error) {
 		reply := c.Response()

@@ -22,7 +22,7 @@ const (
 )
 
 // operationRoles says who may call each operation that needs a token. A test
-// holds it to the OpenAPI file.
+// checks it against the OpenAPI file.
 var operationRoles = map[string][]openapi.Role{
 	"ask":            {admin, agent},
 	"listQuestions":  {admin, agent, responder},
@@ -63,8 +63,8 @@ var operationRoles = map[string][]openapi.Role{
 	"getMetrics":  {admin, agent, responder, plugin},
 }
 
-// A caller is who sent a request, and the request: the generated handlers pass
-// on only its context.
+// A caller is a request and its token. It travels in the context, since that is all that the
+// generated code passes to a handler.
 type caller struct {
 	store.Token
 	request *http.Request
@@ -118,6 +118,7 @@ func (a *API) identify(request *http.Request) (store.Token, error) {
 	return a.Access.IdentifyCookie(request.Context(), cookie.Value)
 }
 
+// joinOr lists words as "a, b or c".
 func joinOr[T ~string](words []T) string {
 	var text strings.Builder
 	for i, word := range words {

@@ -30,7 +30,8 @@ func (a *API) StreamEvents(ctx context.Context, r StreamEventsRequestObject) (St
 		return nil, err
 	}
 	if callerOf(ctx).Role == responder {
-		if types, err = forResponder(types); err != nil {
+		types, err = forResponder(types)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -61,8 +62,8 @@ func (a *API) startOfStream(ctx context.Context, lastEventID string) (store.Posi
 	return a.Store.PositionOf(ctx, lastEventID)
 }
 
-// A stream reads the events from the store at its own pace, so it has no gaps
-// and holds up nobody.
+// A stream reads the events from the store at its client's pace, so it skips none, and a slow
+// client delays no other.
 type stream struct {
 	api   *API
 	ctx   context.Context
@@ -105,7 +106,8 @@ func (s stream) sendPage(ctx context.Context, w http.ResponseWriter, after, upTo
 	for i := 0; i < len(page.Items) && err == nil; i++ {
 		frame.Reset()
 		frame.WriteString("id: " + page.Items[i].ID + "\ndata: ")
-		if err = json.Compact(&frame, rawEvent{page.Items[i]}.body()); err == nil { // A line break would end the field.
+		err = json.Compact(&frame, rawEvent{page.Items[i]}.body()) // A line break would end the data field.
+		if err == nil {
 			err = send(w, append(frame.Bytes(), "\n\n"...))
 		}
 	}
@@ -124,6 +126,6 @@ func send(w http.ResponseWriter, frame []byte) error {
 	if err := control.Flush(); err != nil {
 		return err
 	}
-	// HTTP/2 would end an idle stream at the deadline.
+	// Clear the deadline, or HTTP/2 would end an idle stream when it passes.
 	return control.SetWriteDeadline(time.Time{})
 }

@@ -74,7 +74,7 @@ func (a *API) SignIn(ctx context.Context, _ SignInRequestObject) (SignInResponse
 	return SignIn204Response{SignIn204ResponseHeaders{SetCookie: a.cookie(c.request, cookie).String()}}, err
 }
 
-// SignOut ends the browser's session.
+// SignOut makes the browser's cookie stop working, and clears it.
 func (a *API) SignOut(ctx context.Context, _ SignOutRequestObject) (_ SignOutResponseObject, err error) {
 	request := callerOf(ctx).request
 	for _, cookie := range request.CookiesNamed(cookieName(request)) {

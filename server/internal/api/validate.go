@@ -12,7 +12,7 @@ import (
 	"github.com/askhook/askhook/server/internal/problem"
 )
 
-// rules are the validate tags of the OpenAPI file that are our own.
+// rules define the OpenAPI file's validate tags that the validator does not have built in.
 var rules = map[string]func(reflect.Value) bool{
 	"notblank": func(v reflect.Value) bool { return strings.TrimSpace(v.String()) != "" },
 	"object":   func(v reflect.Value) bool { return v.Bytes()[0] == '{' || string(v.Bytes()) == "null" },

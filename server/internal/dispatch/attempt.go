@@ -13,8 +13,9 @@ import (
 	"github.com/askhook/askhook/webhook"
 )
 
-// attempt makes a job's attempt in a turn of lim, ends that turn, and records
-// the outcome. It fails only if ctx ends first, which leaves the job current.
+// attempt sends a job in a slot that the caller has acquired from lim, frees the slot, and records
+// the outcome. It fails only if ctx ends first. Then nothing is recorded, and the job is sent
+// again later.
 func (d *Dispatcher) attempt(ctx context.Context, lim *limiter, e *store.Endpoint, job store.Job) error {
 	if d.isRetryOfSettledQuestion(ctx, job) {
 		lim.release()
@@ -26,11 +27,13 @@ func (d *Dispatcher) attempt(ctx context.Context, lim *limiter, e *store.Endpoin
 		lim.release()
 		return ctx.Err()
 	}
-	// Nothing may follow a request to stop until the limiter can see it.
+	// After a 410 or a Retry-After, hold new attempts until that reply is committed: the limiter
+	// learns of it only from the store.
 	blocked := a.RetryAfter > 0 || a.Status == http.StatusGone
 	lim.sent(e, job.Priority, a, blocked)
 	defer func() { lim.recorded(blocked) }()
 
+	// While attempts cannot be recorded, start no more of them.
 	block := func() {
 		if !blocked {
 			blocked = true
@@ -40,14 +43,14 @@ func (d *Dispatcher) attempt(ctx context.Context, lim *limiter, e *store.Endpoin
 	return d.writeWithRetry(ctx, block, func(tx *store.Tx) { d.record(tx, e, job, a) })
 }
 
-// isRetryOfSettledQuestion reports whether the job is the retry of a prompt that is settled.
-// In doubt it is not.
+// isRetryOfSettledQuestion reports whether the job would retry the event of a question that needs
+// no answer any more. If the store cannot be read, it reports false.
 func (d *Dispatcher) isRetryOfSettledQuestion(ctx context.Context, job store.Job) bool {
 	if job.Priority != store.PriorityQuestion || job.Failures == 0 {
 		return false
 	}
-	asks, err := d.Store.QuestionIsPending(ctx, job.Event)
-	return err == nil && !asks
+	pending, err := d.Store.QuestionIsPending(ctx, job.Event)
+	return err == nil && !pending
 }
 
 // writeWithRetry writes a change, trying until ctx ends and calling failed after each failure.
@@ -79,7 +82,7 @@ func (d *Dispatcher) send(ctx context.Context, e *store.Endpoint, event *store.E
 			target.Secrets = append(target.Secrets, webhook.Secret(old.Secret))
 		}
 	}
-	a := d.sender.Send(ctx, target, webhook.Event{
+	a := d.Sender.Send(ctx, target, webhook.Event{
 		ID: event.ID, Type: event.Type, Timestamp: event.CreatedAt, Data: event.Data, AnswerURL: d.answerURL(e, event),
 	})
 	d.Metrics.Attempted(e.ID, a)
@@ -89,8 +92,10 @@ func (d *Dispatcher) send(ctx context.Context, e *store.Endpoint, event *store.E
 	return a
 }
 
+// answerURL returns the answer link to send with an event, or "" unless the event asks a question
+// that the endpoint may answer.
 func (d *Dispatcher) answerURL(e *store.Endpoint, event *store.Event) string {
-	allowed := event.Type == openapi.TypeClarify && e.CanAnswer || event.Type == openapi.TypeApproval && e.CanApprove
+	allowed := (event.Type == openapi.TypeClarify && e.CanAnswer) || (event.Type == openapi.TypeApproval && e.CanApprove)
 	var question struct {
 		ID string `json:"id"`
 	}
@@ -109,13 +114,14 @@ func (d *Dispatcher) record(tx *store.Tx, sentTo *store.Endpoint, job store.Job,
 	e := currentIfSameURL(tx, sentTo)
 	if e == nil {
 		if !a.OK() {
-			tx.ScheduleRetry(job, tx.Now) // For the new URL, if there is one.
+			tx.ScheduleRetry(job, tx.Now) // Try the new URL at once, if there is one.
 		}
 		return
 	}
 	if !a.OK() {
 		retry := webhook.Retry{Schedule: endpoint.RetrySchedule(e), Used: job.ScheduleUsed, Planned: job.Planned, Prompt: job.Priority == store.PriorityQuestion}
-		if due, next := retry.Next(a, tx.Health(e.ID), 2*rand.Float64()-1); due.IsZero() {
+		due, next := retry.Next(a, tx.Health(e.ID), 2*rand.Float64()-1)
+		if due.IsZero() {
 			tx.EndDelivery(job, openapi.DeliveryFailed)
 		} else {
 			job.Failures, job.ScheduleUsed, job.Planned = job.Failures+1, next.Used, next.Planned
@@ -125,8 +131,8 @@ func (d *Dispatcher) record(tx *store.Tx, sentTo *store.Endpoint, job store.Job,
 	d.updateHealth(tx, e, a)
 }
 
-// currentIfSameURL returns an endpoint as it now stands, or nil if it has been removed or
-// given another URL. Then a reply from the old one says nothing of it.
+// currentIfSameURL returns an endpoint as the transaction sees it. It returns nil if the endpoint
+// was removed or given another URL, since a reply from the old URL must not change its health.
 func currentIfSameURL(tx *store.Tx, was *store.Endpoint) *store.Endpoint {
 	if e := tx.Endpoints().ByID[was.ID]; e != nil && e.URL == was.URL {
 		return e
@@ -141,7 +147,8 @@ func (d *Dispatcher) updateHealth(tx *store.Tx, e *store.Endpoint, a webhook.Att
 	tx.SetHealth(e.ID, after)
 	tx.CountAttempt(e.ID, a)
 
-	// Probes rotate through the whole backlog, and a recovery drains it.
+	// When probing starts, make the backlog due so that probes take each delivery in order. When
+	// it ends, do so to send the backlog at once.
 	if after.Probing() != before.Probing() {
 		tx.MakeBacklogDue(e.ID)
 		if after.Probing() {

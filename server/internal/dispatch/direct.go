@@ -14,8 +14,9 @@ import (
 	"github.com/askhook/askhook/webhook"
 )
 
-// Decide asks the deciders, all at once and outside their lanes, whether a
-// turn may finish. Other subscribers get the event in the ordinary way.
+// Decide asks every endpoint that may decide whether an agent's turn may finish. It asks them all
+// at once, bypassing their queues and limits. Other subscribers get the event as an ordinary
+// delivery.
 func (d *Dispatcher) Decide(ctx context.Context, request openapi.NewDecision) (openapi.Decision, error) {
 	data, sessionID, err := event.ParseData(request.Type, request.Data)
 	if err != nil {
@@ -53,6 +54,8 @@ func (d *Dispatcher) Decide(ctx context.Context, request openapi.NewDecision) (o
 	return openapi.Decision{EventID: stored.ID, Results: results}, nil
 }
 
+// askDecider sends a decision to one endpoint. After a 5xx or no reply, it tries once more within
+// the timeout.
 func (d *Dispatcher) askDecider(ctx context.Context, e *store.Endpoint, event *store.Event, timeout time.Duration) openapi.DecisionResult {
 	deadline := time.Now().Add(timeout)
 	last := d.send(ctx, e, event, timeout)
@@ -81,7 +84,8 @@ func (d *Dispatcher) Test(ctx context.Context, endpointID string) (webhook.Attem
 	var event *store.Event
 	var e *store.Endpoint
 	err := d.Store.Write(ctx, func(tx *store.Tx) error {
-		if e = tx.Endpoints().ByID[endpointID]; e == nil {
+		e = tx.Endpoints().ByID[endpointID]
+		if e == nil {
 			return problem.NotFound("endpoint", endpointID)
 		}
 		event = tx.AddEvent(openapi.TypeEndpointTest, "", endpointData(e.ID, "test"))
@@ -95,14 +99,14 @@ func (d *Dispatcher) Test(ctx context.Context, endpointID string) (webhook.Attem
 	return a, nil
 }
 
-// logDirect records a finished delivery that no lane made. Its caller has the
-// result either way, so a failure to record is only logged.
+// logDirect records a finished delivery that bypassed the queue. Its caller has the result either
+// way, so a failure to record is only logged.
 func (d *Dispatcher) logDirect(ctx context.Context, sentTo *store.Endpoint, event *store.Event, attempts []webhook.Attempt) {
 	status := openapi.DeliveryFailed
 	if attempts[len(attempts)-1].OK() {
 		status = openapi.DeliveryDelivered
 	}
-	callerLeft := ctx.Err() != nil // Then a failure says nothing of the endpoint.
+	callerLeft := ctx.Err() != nil // Then we cut the attempt short, which must not count against the endpoint.
 	err := d.Store.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error {
 		seq := tx.AddDelivery(event, sentTo.ID, status)
 		for _, a := range attempts {

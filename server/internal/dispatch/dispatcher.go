@@ -36,11 +36,18 @@ type Queue interface {
 	offer(jobs []store.Job)
 }
 
+// A Sender makes one attempt to send an event to a target, as [webhook.Sender] does.
+type Sender interface {
+	Send(ctx context.Context, target webhook.Target, event webhook.Event) webhook.Attempt
+	Close()
+}
+
 // Config is what a Dispatcher needs.
 type Config struct {
 	Store *store.Store
 	Queue Queue
-	Guard webhook.Guard
+	// Sender is closed when Run returns.
+	Sender Sender
 	// AnswerURL returns the link with which an endpoint may answer a question.
 	AnswerURL func(questionID, endpointID string) string
 	Metrics   *metrics.Metrics
@@ -50,13 +57,12 @@ type Config struct {
 // A Dispatcher makes every request that goes to an endpoint.
 type Dispatcher struct {
 	Config
-	sender        *webhook.Sender
 	storeWarnings rate.Sometimes
 }
 
 // New returns a dispatcher. Deliveries wait in the store until it runs.
 func New(config Config) *Dispatcher {
-	d := &Dispatcher{Config: config, sender: webhook.NewSender(config.Guard)}
+	d := &Dispatcher{Config: config}
 	d.storeWarnings.Interval = 10 * time.Second
 	d.Store.OnCommit(func(events []*store.Event, jobs []store.Job) {
 		d.Metrics.Published(len(events))
@@ -67,7 +73,7 @@ func New(config Config) *Dispatcher {
 
 // Run delivers until ctx ends.
 func (d *Dispatcher) Run(ctx context.Context) error {
-	defer d.sender.Close()
+	defer d.Sender.Close()
 	sending, cutShort := context.WithCancel(context.WithoutCancel(ctx))
 	defer cutShort()
 	context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, cutShort) })
@@ -75,8 +81,8 @@ func (d *Dispatcher) Run(ctx context.Context) error {
 	return d.Queue.run(ctx, sending, d)
 }
 
-// forEachEndpoint keeps one call of serve running for every endpoint. A call's
-// context ends when its endpoint is removed.
+// forEachEndpoint keeps one call of serve running for every endpoint until ctx ends, and then
+// waits for them all. A call's context also ends when its endpoint is removed.
 func (d *Dispatcher) forEachEndpoint(ctx context.Context, serve func(ctx context.Context, endpointID string)) {
 	var servers sync.WaitGroup
 	defer servers.Wait()

@@ -17,19 +17,19 @@ const (
 	windowBytes = 1 << 20
 )
 
-// A lane is one endpoint's share of the SQLite outbox. New jobs pass through
-// memory alone. The others, and those that do not fit, are paged in when due.
+// A lane is one endpoint's queue on SQLite. A new job goes straight into memory, with no read of
+// the store. Retries, and jobs that do not fit, stay on disk and are paged in when due.
 type lane struct {
 	endpointID string
 	offered    chan struct{}
 
 	mu      sync.Mutex
 	windows map[store.Priority]*window
-	// held has each delivery that is queued or in flight, and the job that was
-	// offered for it meanwhile, if any.
+	// held has the seq of each delivery that is in a window or in flight. The value is a job that
+	// has replaced the held one meanwhile, to be queued on release, or nil.
 	held map[int64]*store.Job
-	// While a page is read, offers wait in deferred. The page may hold the very
-	// job that one of them replaces, and must not be joined by a copy of another.
+	// While a page is being read, offers wait in deferred. Only when the page is in can enqueue
+	// tell whether an offered job repeats or replaces one of its jobs.
 	paging   bool
 	deferred []store.Job
 }
@@ -39,7 +39,7 @@ type outbox interface {
 	NextJobs(ctx context.Context, q store.JobQuery, take func(store.Job) bool) error
 }
 
-// A window is the front of one queue. The rest is on disk.
+// A window is the part of one priority's queue that is in memory. The rest is on disk.
 type window struct {
 	jobs   []store.Job
 	bytes  int
@@ -50,7 +50,7 @@ func newLane(endpointID string) *lane {
 	l := &lane{endpointID: endpointID, offered: make(chan struct{}, 1), held: map[int64]*store.Job{}}
 	l.windows = map[store.Priority]*window{store.PriorityQuestion: {}, store.PriorityFirstTry: {}, store.PriorityRetry: {}}
 	for _, w := range l.windows {
-		w.noteDue(store.Now()) // Until it has looked, anything may be on disk.
+		w.noteDue(store.Now()) // Makes the first refill read the disk.
 	}
 	return l
 }
@@ -81,9 +81,12 @@ func (l *lane) offer(job store.Job) {
 	l.enqueue(job)
 }
 
+// enqueue puts a job in memory, or notes when to page it in. The caller must hold mu.
 func (l *lane) enqueue(job store.Job) {
 	if _, held := l.held[job.Seq]; held {
-		if job.Event == nil { // Or else it is a new job that a page found first.
+		// A job without its event is a rescheduled one, and replaces the held job. A job
+		// with its event is a new one that a page has found first, so it is held already.
+		if job.Event == nil {
 			l.held[job.Seq] = new(job)
 		}
 		return
@@ -110,7 +113,7 @@ func (l *lane) push(w *window, job store.Job) {
 	l.held[job.Seq] = nil
 }
 
-// pop takes the next job, of which there must be one. It stays held.
+// pop takes the most urgent job, of which there must be one. It stays held until release.
 func (l *lane) pop(order [3]store.Priority) store.Job {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -122,7 +125,7 @@ func (l *lane) pop(order [3]store.Priority) store.Job {
 	return job
 }
 
-// release lets go of a job whose outcome is on disk.
+// release forgets a job whose outcome is committed, and queues the job that replaced it, if any.
 func (l *lane) release(job store.Job) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -187,10 +190,10 @@ func (l *lane) page(ctx context.Context, s outbox, priority store.Priority) erro
 
 func (w *window) full() bool { return len(w.jobs) >= windowJobs || w.bytes >= windowBytes }
 
-// due reports whether the disk has a job that is due by then.
+// dueOnDisk reports whether the disk has a job that is due by then.
 func (w *window) dueOnDisk(by time.Time) bool { return !w.pageAt.IsZero() && !w.pageAt.After(by) }
 
-// expect notes that the disk has a job due at that time.
+// noteDue records that the disk has a job due at that time. It ignores the zero time.
 func (w *window) noteDue(due time.Time) {
 	if !due.IsZero() && !w.dueOnDisk(due) {
 		w.pageAt = due

@@ -29,19 +29,19 @@ type limiter struct {
 	endpointID string
 
 	mu         sync.Mutex
-	sending    int
-	unrecorded int
-	blocks     int                          // attempts whose record must be written before any more start
-	waiting    [store.PriorityRetry + 1]int // by priority
-	probes     int
+	sending    int                          // slots in use
+	unrecorded int                          // attempts that have ended but are not committed
+	blocks     int                          // attempts that must be recorded before another may start
+	waiting    [store.PriorityRetry + 1]int // calls of acquire, by priority
+	probes     int                          // since the endpoint went down
 	lastProbe  store.Priority
 	nextProbe  time.Time
 	bucket     *rate.Limiter
-	changed    chan struct{} // closed when a waiter should look again
+	changed    chan struct{} // closed when any of these changes
 }
 
-// acquire waits for a turn and returns the endpoint as it then stands. The caller
-// must end the turn with release or sent.
+// acquire waits for a slot for one attempt, and returns the endpoint as it then stands. The caller
+// must free the slot with release or sent.
 func (lim *limiter) acquire(ctx context.Context, priority store.Priority) (*store.Endpoint, error) {
 	lim.mu.Lock()
 	lim.waiting[priority]++
@@ -72,8 +72,8 @@ func (lim *limiter) acquire(ctx context.Context, priority store.Priority) (*stor
 	return nil, ctx.Err()
 }
 
-// try takes a turn, or says when to try again: at a time, if not zero, or when
-// the channel closes.
+// tryAcquire takes a slot if it may. If not, the caller should try again when freed closes, or at
+// retryAt unless that is zero.
 func (lim *limiter) tryAcquire(e *store.Endpoint, priority store.Priority, now time.Time) (admitted bool, retryAt time.Time, freed <-chan struct{}) {
 	lim.mu.Lock()
 	defer lim.mu.Unlock()
@@ -91,7 +91,8 @@ func (lim *limiter) tryAcquire(e *store.Endpoint, priority store.Priority, now t
 	case now.Before(lim.nextProbe):
 		retryAt = lim.nextProbe
 	default:
-		if retryAt = lim.takeToken(e.RatePerSecond, now); retryAt.IsZero() {
+		retryAt = lim.takeToken(e.RatePerSecond, now)
+		if retryAt.IsZero() {
 			lim.sending++
 			return true, retryAt, nil
 		}
@@ -99,21 +100,22 @@ func (lim *limiter) tryAcquire(e *store.Endpoint, priority store.Priority, now t
 	return false, retryAt, lim.nextChange()
 }
 
-// order lists the priorities, most urgent first. Prompts take only every other
-// probe, in case it is just those that the endpoint rejects.
+// order lists the priorities, most urgent first. While an endpoint is probed, questions take only
+// every other probe: if it rejects only those, another event can still show that it is up.
 func (lim *limiter) order() [3]store.Priority {
 	lim.mu.Lock()
 	defer lim.mu.Unlock()
 	return orderAfter(lim.lastProbe)
 }
 
-func orderAfter(probe store.Priority) [3]store.Priority {
-	if probe == store.PriorityQuestion {
+func orderAfter(lastProbe store.Priority) [3]store.Priority {
+	if lastProbe == store.PriorityQuestion {
 		return [...]store.Priority{store.PriorityFirstTry, store.PriorityRetry, store.PriorityQuestion}
 	}
 	return [...]store.Priority{store.PriorityQuestion, store.PriorityFirstTry, store.PriorityRetry}
 }
 
+// moreUrgentWaits reports whether a more urgent caller is waiting. The caller must hold mu.
 func (lim *limiter) moreUrgentWaits(priority store.Priority) bool {
 	for _, other := range orderAfter(lim.lastProbe) {
 		if lim.waiting[other] > 0 {
@@ -123,7 +125,8 @@ func (lim *limiter) moreUrgentWaits(priority store.Priority) bool {
 	return false
 }
 
-// takeToken returns zero if the rate allows an attempt now, and else when it will.
+// takeToken takes a token from the rate limit's bucket and returns the zero time. If the bucket is
+// empty, it returns when to try again.
 func (lim *limiter) takeToken(perSecond float64, now time.Time) time.Time {
 	if perSecond == 0 {
 		return time.Time{}
@@ -139,11 +142,11 @@ func (lim *limiter) takeToken(perSecond float64, now time.Time) time.Time {
 	return now.Add(time.Duration(seconds * float64(time.Second)))
 }
 
-// release ends a turn in which nothing was sent.
+// release frees a slot in which nothing was sent.
 func (lim *limiter) release() { lim.update(func() { lim.sending-- }) }
 
-// sent ends a turn in which an attempt was made on e. The caller must call
-// recorded, with the same block, once that is on disk.
+// sent frees a slot in which an attempt was made on e. Once that attempt is committed, the caller
+// must call recorded. If block is set, no other attempt starts until then.
 func (lim *limiter) sent(e *store.Endpoint, priority store.Priority, a webhook.Attempt, block bool) {
 	lim.update(func() {
 		lim.sending--
@@ -158,8 +161,10 @@ func (lim *limiter) sent(e *store.Endpoint, priority store.Priority, a webhook.A
 	})
 }
 
+// block holds new attempts until the caller's call of recorded, as if it had passed block to sent.
 func (lim *limiter) block() { lim.update(func() { lim.blocks++ }) }
 
+// recorded notes that an attempt is committed. blocked says whether it was holding the others.
 func (lim *limiter) recorded(blocked bool) {
 	lim.update(func() {
 		lim.unrecorded--
@@ -185,7 +190,7 @@ func (lim *limiter) awaitIdle(ctx context.Context) {
 	}
 }
 
-// nextChange needs mu.
+// nextChange returns a channel that the next update closes. The caller must hold mu.
 func (lim *limiter) nextChange() <-chan struct{} {
 	if lim.changed == nil {
 		lim.changed = make(chan struct{})
@@ -193,6 +198,7 @@ func (lim *limiter) nextChange() <-chan struct{} {
 	return lim.changed
 }
 
+// update runs apply under mu, and wakes every waiter.
 func (lim *limiter) update(apply func()) {
 	lim.mu.Lock()
 	defer lim.mu.Unlock()
@@ -203,7 +209,7 @@ func (lim *limiter) update(apply func()) {
 	}
 }
 
-// timerAt fires at a time, or sooner if that is far off. For the zero time it never does.
+// timerAt fires at a time, or after maxSleep if that is sooner. For the zero time it never fires.
 func timerAt(at time.Time) <-chan time.Time {
 	if at.IsZero() {
 		return nil

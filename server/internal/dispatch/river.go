@@ -21,12 +21,12 @@ const (
 	// fetchCooldown makes a busy queue fetch many jobs at a time. A quiet one
 	// still fetches at once.
 	fetchCooldown = 10 * time.Millisecond
-	// slotWait is how long a job waits at a closed limiter before it goes back to River.
+	// slotWait is how long a job waits for a slot before it goes back to River.
 	slotWait = 10 * time.Second
 	// jobTimeout has room for that wait, the longest attempt and its record.
 	jobTimeout = slotWait + endpoint.MaxDeliverySeconds*time.Second + 5*time.Second
-	// rescueAfter is when a running job counts as that of a dead node. River
-	// looks for those every 30 seconds.
+	// rescueAfter is how long a job may be running before River takes its node for dead and runs
+	// it again. River checks every 30 seconds.
 	rescueAfter = jobTimeout + 5*time.Second
 )
 
@@ -48,7 +48,8 @@ type worker struct {
 	limiters sync.Map // an endpoint's id to its queueLimiter
 }
 
-// A queueLimiter turns its waiters away when its queue is to stop.
+// A queueLimiter is an endpoint's limiter, with a context that ends when the endpoint's queue is
+// to stop. Jobs that wait for a slot then go back to River.
 type queueLimiter struct {
 	*limiter
 	open context.Context
@@ -105,7 +106,8 @@ func (w *worker) serveQueue(ctx, sending context.Context, endpointID string) {
 			w.awaitEndpoint(ctx, endpointID, func(e *store.Endpoint) bool { return !e.Enabled || e.MaxConcurrency > workers })
 		}
 		rejectWaiters()
-		// Remove would wait too, but with a lock that every other queue needs.
+		// Wait for the attempts here. Remove would wait for them too, but while holding a lock
+		// that every other queue needs.
 		lim.awaitIdle(sending)
 		_ = w.client.Queues().Remove(sending, queue) // If it is cut short, Stop ends the queue.
 	}
@@ -121,7 +123,8 @@ func (w *worker) awaitEndpoint(ctx context.Context, id string, wanted func(*stor
 	return nil
 }
 
-// Work makes one attempt. If that fails, its record inserts the next job.
+// Work makes one attempt. If that fails, recording it inserts a job for the retry, so this job is
+// done either way. A job that cannot run yet is snoozed.
 func (w *worker) Work(ctx context.Context, claimed *river.Job[store.RiverJob]) error {
 	args := claimed.Args
 	due := time.UnixMicro(args.DueAt)
@@ -159,7 +162,7 @@ type retrySoon struct{}
 
 func (retrySoon) NextRetry(*rivertype.JobRow) time.Time { return time.Now().Add(storeRetry) }
 
-// warnings keeps River's routine messages out of the log.
+// warningsOnly keeps River's routine messages out of the log.
 type warningsOnly struct{ slog.Handler }
 
 func (w warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {

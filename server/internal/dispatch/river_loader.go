@@ -13,24 +13,25 @@ import (
 
 const loadTimeout = 5 * time.Second
 
-// A loader reads with one query the jobs that workers ask for together, as
-// those of one fetch from River do.
+// A jobLoader batches the workers' reads. River starts many workers at once, and one query loads
+// the jobs of them all.
 type jobLoader struct {
 	store    *store.Postgres
-	querying sync.Mutex // held by the one load that runs
+	querying sync.Mutex // held while a batch is loaded
 
 	mu      sync.Mutex
-	filling *load // the one that still takes more
+	filling *jobBatch // the batch that workers may still join
 }
 
-type load struct {
+type jobBatch struct {
 	seqs []int64
 	done chan struct{}
 	jobs []store.Job
 	err  error
 }
 
-// job returns store.ErrNotFound if the job is no longer current.
+// job loads a delivery's job. It returns store.ErrNotFound if the delivery has ended or has
+// another due time.
 func (l *jobLoader) job(seq int64, due time.Time) (store.Job, error) {
 	batch, first := l.join(seq)
 	if first {
@@ -43,22 +44,23 @@ func (l *jobLoader) job(seq int64, due time.Time) (store.Job, error) {
 	return store.Job{}, cmp.Or(batch.err, store.ErrNotFound)
 }
 
-func (l *jobLoader) join(seq int64) (batch *load, first bool) {
+func (l *jobLoader) join(seq int64) (batch *jobBatch, first bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if first = l.filling == nil; first {
-		l.filling = &load{done: make(chan struct{})}
+	first = l.filling == nil
+	if first {
+		l.filling = &jobBatch{done: make(chan struct{})}
 	}
 	l.filling.seqs = append(l.filling.seqs, seq)
 	return l.filling, first
 }
 
-// run waits for the load before it, while its own batch fills.
-func (l *jobLoader) run(batch *load) {
+// run waits for the previous query to end, while more workers join batch, and then loads batch.
+func (l *jobLoader) run(batch *jobBatch) {
 	defer close(batch.done)
 	l.querying.Lock()
 	defer l.querying.Unlock()
-	runtime.Gosched() // The other workers of this fetch are ready to run.
+	runtime.Gosched() // Lets the workers that River started with this one join.
 	l.mu.Lock()
 	l.filling = nil
 	l.mu.Unlock()

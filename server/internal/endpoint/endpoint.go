@@ -14,7 +14,7 @@ import (
 
 const (
 	maxEndpoints = 1000
-	// A rotated secret signs for this long, beside the newest few others.
+	// A rotated secret keeps signing for secretOverlap. Only the newest maxOldSecrets of them do.
 	secretOverlap = 24 * time.Hour
 	maxOldSecrets = 4
 	// skipChunk is how many deliveries one write of Remove skips, so that other writes get in between.
@@ -90,8 +90,8 @@ func (r *Registry) edit(ctx context.Context, id string, change func(*store.Tx, *
 	})
 }
 
-// Remove deletes an endpoint and skips its backlog. While a large one
-// is skipped, part by part, the endpoint is disabled.
+// Remove deletes an endpoint and marks its pending deliveries as skipped. A large backlog takes
+// several writes, and the endpoint is disabled meanwhile so that it does not grow.
 func (r *Registry) Remove(ctx context.Context, id string) error {
 	for removed := false; !removed; {
 		err := r.store.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error {

@@ -79,7 +79,7 @@ func applyURL(e *store.Endpoint, s openapi.EndpointSettings, guard webhook.Guard
 		if err := guard.CheckURL(url); err != nil {
 			return problem.Refused("url", err)
 		}
-		// A format that was only guessed is guessed again.
+		// If the format is what the old URL suggested, take what the new one suggests.
 		if e.URL == "" || e.Format == string(webhook.GuessFormat(e.URL)) {
 			e.Format = string(webhook.GuessFormat(url))
 		}

@@ -45,7 +45,8 @@ func Open(ctx context.Context, s *store.Store, baseURL string, log *slog.Logger)
 	return in, nil
 }
 
-// Ask stores a question with its event and deliveries. A refused one fires nothing.
+// Ask stores a question with its event and deliveries. If it is refused, nothing is stored or
+// sent.
 func (in *Inbox) Ask(ctx context.Context, request openapi.NewQuestion, key store.IdempotencyKey) (openapi.Question, error) {
 	q, err := newQuestion(request, store.NewID("qst"), store.Now())
 	if err != nil {
@@ -91,8 +92,8 @@ func (in *Inbox) Cancel(ctx context.Context, id, reason string) (openapi.Questio
 	})
 }
 
-// transition applies a step of the state machine. A deadline that has passed
-// counts first, whether or not Run has got to it.
+// transition applies a step of the state machine. If the question's deadline has passed, that is
+// applied first, even if Run has not noticed it yet.
 func (in *Inbox) transition(ctx context.Context, id string, step func(openapi.Question, time.Time) (openapi.Question, error)) (openapi.Question, error) {
 	var q openapi.Question
 	var refusal error
@@ -101,7 +102,9 @@ func (in *Inbox) transition(ctx context.Context, id string, step func(openapi.Qu
 		if err != nil {
 			return problem.OrNotFound(err, "question", id)
 		}
-		if q, refusal = step(applyDeadline(stored, tx.Now), tx.Now); q.Status != stored.Status {
+		// A refusal is returned outside the write, so that an expiry found here is still stored.
+		q, refusal = step(applyDeadline(stored, tx.Now), tx.Now)
+		if q.Status != stored.Status {
 			settle(tx, q)
 		}
 		return nil

@@ -27,7 +27,7 @@ const (
 
 // AnswerURL returns the link with which an endpoint may answer a question.
 func (in *Inbox) AnswerURL(questionID, endpointID string) string {
-	question, _ := ulid.Parse(strings.TrimPrefix(questionID, "qst_")) // We made both ids.
+	question, _ := ulid.Parse(strings.TrimPrefix(questionID, "qst_")) // store.NewID made both ids, so they parse.
 	endpoint, _ := ulid.Parse(strings.TrimPrefix(endpointID, "ep_"))
 	ids := slices.Concat(question[:], endpoint[:])
 	return in.baseURL + "/answer/" + base64.RawURLEncoding.EncodeToString(append(ids, in.mac(ids)...))
@@ -45,8 +45,9 @@ type linkScope struct {
 	question openapi.Question
 }
 
-// covers reports whether the link may answer q. A group's name is the caller's
-// own, so it counts only within one session, and not once the link is spent.
+// covers reports whether the link may answer q: its own question, or another of the same group.
+// Callers choose the groups' names, so the session must match too. Questions asked after the
+// link's own was settled are not covered.
 func (scope linkScope) covers(q openapi.Question) bool {
 	allowed := scope.endpoint.CanAnswer
 	if q.Kind == openapi.KindApproval {
@@ -54,7 +55,7 @@ func (scope linkScope) covers(q openapi.Question) bool {
 	}
 	sameGroup := q.Group != "" && q.Group == scope.question.Group && q.SessionID == scope.question.SessionID
 	inTime := scope.question.ResolvedAt == nil || q.CreatedAt.Before(*scope.question.ResolvedAt)
-	return allowed && scope.endpoint.Enabled && (q.ID == scope.question.ID || sameGroup && inTime)
+	return allowed && scope.endpoint.Enabled && (q.ID == scope.question.ID || (sameGroup && inTime))
 }
 
 func (in *Inbox) parseLink(ctx context.Context, link string) (scope linkScope, err error) {
@@ -67,7 +68,7 @@ func (in *Inbox) parseLink(ctx context.Context, link string) (scope linkScope, e
 		scope.question = stored.Question
 		scope.endpoint, err = in.store.Endpoint(ctx, "ep_"+ulid.ULID(raw[partBytes:2*partBytes]).String())
 	}
-	if errors.Is(err, store.ErrNotFound) || err == nil && !scope.covers(scope.question) {
+	if errors.Is(err, store.ErrNotFound) || (err == nil && !scope.covers(scope.question)) {
 		return scope, invalidLink()
 	}
 	return scope, err

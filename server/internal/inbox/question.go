@@ -115,8 +115,8 @@ func cancelled(q openapi.Question, reason string, now time.Time) (openapi.Questi
 	return q, nil
 }
 
-// applyDeadline returns a question as time has left it: expired or abandoned if its
-// deadline has passed, and else as it is.
+// applyDeadline returns a question as expired or abandoned if its deadline has passed, and else as
+// it is.
 func applyDeadline(stored store.Question, now time.Time) openapi.Question {
 	q := stored.Question
 	switch {

@@ -22,8 +22,8 @@ type waiters struct {
 	settled chan struct{}
 }
 
-// Wait returns a question as soon as it is settled. It returns it still
-// pending after the wait, or when ctx ends. Meanwhile it holds its lease.
+// Wait returns a question as soon as it is settled. It returns it still pending after the wait, or
+// when ctx ends. The question's lease does not run meanwhile.
 func (in *Inbox) Wait(ctx context.Context, id string, wait time.Duration) (openapi.Question, error) {
 	settled, leave := in.addWaiter(id)
 	defer leave()
@@ -34,8 +34,9 @@ func (in *Inbox) Wait(ctx context.Context, id string, wait time.Duration) (opena
 
 	if q.LeaseSeconds > 0 {
 		holder := rand.Text()
-		if !in.writeLease(ctx, id, func(tx *store.Tx) { tx.HoldLease(id, holder, wait) }) {
-			wait = min(wait, storeRetry) // The waiter's next call tries again.
+		held := in.writeLease(ctx, id, func(tx *store.Tx) { tx.HoldLease(id, holder, wait) })
+		if !held {
+			wait = min(wait, storeRetry) // Return soon, so that the waiter's next call can hold the lease.
 		}
 		defer func() {
 			if q.Status == openapi.QuestionPending {
@@ -64,7 +65,8 @@ func (in *Inbox) addWaiter(id string) (settled <-chan struct{}, leave func()) {
 	return w.settled, func() {
 		in.mu.Lock()
 		defer in.mu.Unlock()
-		if w.count--; w.count == 0 && in.waiters[id] == w {
+		w.count--
+		if w.count == 0 && in.waiters[id] == w {
 			delete(in.waiters, id)
 		}
 	}
@@ -94,7 +96,8 @@ func (in *Inbox) Run(ctx context.Context) {
 		}
 
 		var timer <-chan time.Time
-		if outage = err != nil; outage {
+		outage = err != nil
+		if outage {
 			timer = time.After(storeRetry)
 		} else if !next.IsZero() {
 			timer = time.After(min(time.Until(next), maxSleep))
@@ -107,14 +110,16 @@ func (in *Inbox) Run(ctx context.Context) {
 	}
 }
 
-// settleOverdue does what is due and returns the next deadline. After an outage, in
-// which no waiter could renew its lease, the leases first start afresh.
+// settleOverdue wakes the waiters of settled questions, settles the overdue ones, and returns the
+// next deadline. After an outage, in which no waiter could renew its lease, it first restarts the
+// leases.
 func (in *Inbox) settleOverdue(ctx context.Context, afterOutage bool) (time.Time, error) {
 	if err := in.wakeWaiters(ctx); err != nil {
 		return time.Time{}, err
 	}
 	next, err := in.store.NextDeadline(ctx)
-	if err != nil || !afterOutage && (next.IsZero() || time.Now().Before(next)) {
+	due := !next.IsZero() && !time.Now().Before(next)
+	if err != nil || (!due && !afterOutage) {
 		return next, err
 	}
 	return next, in.store.Write(ctx, func(tx *store.Tx) error {

@@ -12,8 +12,8 @@ import (
 	"github.com/oapi-codegen/nullable"
 )
 
-// WrongType refuses the value that err, from decoding the object at prefix,
-// found to be of the wrong type.
+// WrongType turns a JSON decoder's error about a value of the wrong type into a problem that names
+// the field, with prefix before it. It returns any other error as it is.
 func WrongType(prefix string, err error) error {
 	wrong, ok := errors.AsType[*json.SemanticError](err)
 	if !ok {

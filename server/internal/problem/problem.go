@@ -60,8 +60,8 @@ func OrNotFound(err error, noun, id string) error {
 	return err
 }
 
-// From returns the problem that a caller sees for err. It never repeats the
-// text of an error that is not already a problem: that belongs in the log.
+// From returns the problem that a caller sees for err. Unless err is a problem already, its text
+// is left out, since that belongs only in the log.
 func From(err error) *openapi.Problem {
 	if p, ok := errors.AsType[*openapi.Problem](err); ok {
 		whole := New(p.Status, p.Code, "%s", p.Detail)

@@ -2,11 +2,13 @@ package store
 
 import "strings"
 
-// maxChunk bounds the rows of a statement, since each size stays prepared.
+// maxChunk bounds the rows of one statement, since a statement stays prepared for each number of
+// rows.
 const maxChunk = 64
 
-// buffers gathers the writes that every event causes, so that a whole batch
-// takes only a few statements. They run before any other statement.
+// buffers gathers the writes that every event causes, so that a whole batch takes only a few
+// statements. They run at the commit, or earlier if exec or reschedule is called. Reads and
+// execWithoutFlush do not run them, so those must not touch events, deliveries or attempts.
 type buffers struct {
 	events, deliveries, attempts, delivered buffer
 }
@@ -44,8 +46,10 @@ func (tx *Tx) addRow(b *buffer, args ...any) {
 	b.args = append(b.args, args...)
 }
 
+// flush runs the buffered writes.
 func (tx *Tx) flush() {
-	if statements := tx.takeBuffered(); len(statements) > 0 && tx.err == nil {
+	statements := tx.takeBuffered()
+	if len(statements) > 0 && tx.err == nil {
 		_ = tx.fail(tx.backendTx.run(tx.ctx, statements))
 	}
 }

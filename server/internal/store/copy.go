@@ -16,7 +16,7 @@ func (s *SQLite) CopyTo(ctx context.Context, target *Postgres) error {
 	tables, err := list(ctx, s.read, value[string],
 		"SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> ? AND name NOT LIKE 'sqlite%'", versionTable)
 	if err != nil {
-		return err
+		return fmt.Errorf("list the tables to copy: %w", err)
 	}
 	return pgx.BeginFunc(ctx, target.RiverPool, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, "SET LOCAL synchronous_commit = on"); err != nil {
@@ -24,7 +24,7 @@ func (s *SQLite) CopyTo(ctx context.Context, target *Postgres) error {
 		}
 		var writes int64
 		if err := tx.QueryRow(ctx, "DELETE FROM revision RETURNING events + endpoints + tokens").Scan(&writes); err != nil {
-			return err
+			return fmt.Errorf("check that the database is unused: %w", err)
 		}
 		if writes > 0 {
 			return errors.New("that database already holds askhook's data, so nothing was copied: name an empty one")

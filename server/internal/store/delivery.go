@@ -18,8 +18,7 @@ import (
 const (
 	shownAttempts = 50
 
-	// These conditions name what the partial indexes hold, so that both
-	// databases choose those.
+	// These conditions match those of the partial indexes, so that both databases use the indexes.
 	isPending = "status = 'pending' AND priority IN (1, 2, 3)"
 	isUnsent  = "status IN ('failed', 'skipped')"
 )
@@ -39,12 +38,12 @@ type Delivery struct {
 
 func (d Delivery) seqAndSize() (int64, int) { return d.Seq, 0 }
 
-// A delivery's ULID is its event's, with its own seq in the last 48 bits. That
-// spares every event the writing of an index.
+// A delivery's ULID is its event's, with the delivery's seq in the last 48 bits. So the id needs
+// no column or index, which every event would have to write.
 const seqMask = 1<<48 - 1
 
 func deliveryID(eventID string, seq int64) string {
-	id, _ := ulid.Parse(strings.TrimPrefix(eventID, "evt_")) // We made it.
+	id, _ := ulid.Parse(strings.TrimPrefix(eventID, "evt_")) // NewID made it, so it parses.
 	binary.BigEndian.PutUint64(id[8:], binary.BigEndian.Uint64(id[8:])&^seqMask|uint64(seq))
 	return "dlv_" + id.String()
 }
@@ -54,7 +53,7 @@ func deliverySeq(deliveryID string) int64 {
 	return int64(binary.BigEndian.Uint64(id[8:]) & seqMask)
 }
 
-// AddDelivery stores a delivery that no lane will send, and returns its seq.
+// AddDelivery stores a delivery without queueing a job for it, and returns its seq.
 func (tx *Tx) AddDelivery(event *Event, endpointID string, status openapi.DeliveryStatus) int64 {
 	tx.revision.Deliveries++
 	seq := tx.revision.Deliveries

@@ -44,8 +44,8 @@ type OldSecret struct {
 
 func (e *Endpoint) seqAndSize() (int64, int) { return e.Seq, 0 }
 
-// Endpoints is every endpoint at one moment. Of their health, only whether
-// they are probing or paused is kept current.
+// Endpoints is a snapshot of every endpoint. Their Health is current only in whether they are
+// probed or paused: Store.Endpoint and Tx.Health give the rest.
 type Endpoints struct {
 	All  []*Endpoint // oldest first
 	ByID map[string]*Endpoint

@@ -48,7 +48,8 @@ func (p Patterns) addCondition(c *conditions) {
 	var either conditions
 	for _, pattern := range p {
 		if prefix, wildcard := strings.CutSuffix(pattern, "*"); wildcard {
-			// A range would have the database sort every event that is in it.
+			// Not a range on the type: that would use the index by type, and then sort all that it
+			// found by seq.
 			either.add("substr(e.type, 1, ?) = ?", len(prefix), prefix)
 		} else {
 			either.add("e.type = ?", pattern)
@@ -138,13 +139,13 @@ func scanPosition(rows *sql.Rows) (m Position, err error) {
 // beginning is the position before every event.
 var beginning = Position{ID: "evt_00000000000000000000000000"}
 
-// LastPosition returns the place of the newest event.
+// LastPosition returns the position of the newest event.
 func (s *Store) LastPosition(ctx context.Context) (Position, error) {
 	return s.position(ctx, "ORDER BY seq DESC")
 }
 
-// PositionOf returns the place of an event. If that has been pruned, it returns
-// the place of the one before it in time.
+// PositionOf returns the position of an event. If that has been pruned, it returns the position of
+// the one before it in time.
 func (s *Store) PositionOf(ctx context.Context, id string) (Position, error) {
 	return s.position(ctx, "WHERE id <= ? ORDER BY id DESC", id)
 }

@@ -16,7 +16,8 @@ type Hour struct {
 	Duration          time.Duration // of all of them together
 }
 
-// A healthUpdate gathers what one transaction learns of an endpoint, to write it once.
+// A healthUpdate gathers one transaction's changes to an endpoint's health and hourly figures, so
+// that they are written once, at the commit.
 type healthUpdate struct {
 	before, after webhook.Health
 	hour          Hour
@@ -56,7 +57,9 @@ func (tx *Tx) CountAttempt(endpointID string, a webhook.Attempt) {
 	}
 }
 
-// healthStatements saves the healthUpdates. It moves the revision if a gate must hear of one.
+// healthStatements returns the statements that save the health updates. If one changes whether an
+// endpoint is probed or paused, it raises the endpoints' counter, which wakes whoever waits to
+// send.
 func (tx *Tx) healthStatements() (statements []statement) {
 	const addHour = `INSERT INTO endpoint_hours AS h (endpoint_id, hour, succeeded, failed, duration) VALUES (?, ?, ?, ?, ?)
 		ON CONFLICT (endpoint_id, hour) DO UPDATE

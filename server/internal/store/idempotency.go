@@ -13,7 +13,8 @@ const idempotencyWindow = 24 * time.Hour
 // ErrKeyReused means that an idempotency key came again with another request.
 var ErrKeyReused = errors.New("the idempotency key was used for another request")
 
-// A IdempotencyKey makes a request safe to repeat. Its zero value makes none so.
+// An IdempotencyKey makes a request safe to repeat. Its zero value means that the caller sent no
+// key.
 type IdempotencyKey struct {
 	hash, fingerprint []byte
 }

@@ -29,15 +29,15 @@ type Job struct {
 	Priority   Priority
 	Due        time.Time
 
-	// The rest is loaded only if Event is set.
+	// The fields from here on are loaded only if Event is set.
 	Event        *Event
 	Failures     int       // since the delivery last became pending
 	ScheduleUsed int       // those failures that used up the retry schedule
-	Planned      time.Time // when the schedule has it due, which MakeBacklogDue leaves alone
+	Planned      time.Time // when the retry schedule has it due; MakeBacklogDue changes only Due
 }
 
-// Enqueue stores a delivery that is due now. For a disabled endpoint it is
-// skipped, which is how a recovery finds what that missed.
+// Enqueue stores a delivery that is due now. For a disabled endpoint it is stored as skipped, so
+// that Missed can find it later.
 func (tx *Tx) Enqueue(event *Event, to *Endpoint) {
 	if !to.Enabled {
 		tx.AddDelivery(event, to.ID, openapi.DeliverySkipped)
@@ -47,7 +47,7 @@ func (tx *Tx) Enqueue(event *Event, to *Endpoint) {
 	tx.jobs = append(tx.jobs, Job{Seq: seq, EndpointID: to.ID, Priority: event.priority(), Due: tx.Now, Event: event})
 }
 
-// MarkDelivered ends a job's delivery with success, current or not.
+// MarkDelivered ends a job's delivery with success, even if another job has replaced this one.
 func (tx *Tx) MarkDelivered(job Job) { tx.addRow(&tx.buffers.delivered, job.Seq) }
 
 // EndDelivery ends a current job's delivery as failed or skipped.
@@ -56,7 +56,7 @@ func (tx *Tx) EndDelivery(job Job, status openapi.DeliveryStatus) {
 		string(status), job.Seq, job.Due.UnixMicro())
 }
 
-// These make a delivery a retry or a first try, unless it is a prompt.
+// These give a delivery the priority of a retry or a first try. A question keeps its own.
 const (
 	asRetry    = "priority = CASE priority WHEN 1 THEN 1 ELSE 3 END"
 	asFirstTry = "priority = CASE priority WHEN 1 THEN 1 ELSE 2 END"
@@ -87,6 +87,7 @@ func scanJobHeader(rows *sql.Rows) (j Job, err error) {
 	return j, err
 }
 
+// reschedule updates deliveries, and queues a new job for each one that changed.
 func (tx *Tx) reschedule(clauses string, args ...any) {
 	tx.flush()
 	if tx.err == nil {
@@ -103,9 +104,9 @@ func (tx *Tx) SkipBacklog(endpointID string, limit int) int {
 		WHERE seq IN (SELECT seq FROM deliveries WHERE endpoint_id = ? AND `+isPending+` LIMIT ?)`, endpointID, limit))
 }
 
-// Missed lists the failed and skipped deliveries of an endpoint's events since
-// a time. It leaves out what would be wrong to send late: tests, decisions,
-// and prompts whose question is settled.
+// Missed lists the failed and skipped deliveries of an endpoint's events since a time. It leaves
+// out what would be wrong to send late: tests, decisions to an endpoint that decides, and
+// questions that are settled.
 func (s *Store) Missed(ctx context.Context, e *Endpoint, since time.Time, r Range) ([]int64, error) {
 	defer s.acquireScan()()
 	return list(ctx, s.read, value[int64], `SELECT d.seq FROM deliveries d JOIN events e ON e.seq = d.event_seq
@@ -127,7 +128,8 @@ func scanJob(rows *sql.Rows) (Job, error) {
 
 // Jobs loads the current job of each of these deliveries that is pending.
 func (s *Postgres) Jobs(ctx context.Context, deliverySeqs []int64) ([]Job, error) {
-	// The || keeps the planner from reading a whole backlog by its index.
+	// Appending '' to the status hides it from the planner, which would otherwise scan the index
+	// of all pending deliveries.
 	return list(ctx, s.read, scanJob, selectJobs+" WHERE d.seq = ANY(?) AND d.status || '' = 'pending'", deliverySeqs)
 }
 
@@ -147,6 +149,7 @@ func (s *SQLite) NextJobs(ctx context.Context, q JobQuery, take func(Job) bool) 
 	return err
 }
 
+// jsonList returns seqs as a JSON array. It begins with 0, which is no row's seq.
 func jsonList(numbers []int64) string {
 	text := []byte("[0")
 	for _, n := range numbers {

@@ -6,16 +6,19 @@ import (
 	"time"
 )
 
-// noWaiter holds a lease while no waiter does: from the asking, from a
-// waiter's leaving, and from a restart.
+// A question with a lease is cancelled once nobody has waited for it for that long. Each waiter
+// has a row in holds, which says when the lease would end, and the latest row counts.
+//
+// noWaiter is the holder of the row that counts while nobody waits. It is renewed when the
+// question is asked, when a waiter leaves, and when the service starts.
 const noWaiter = ""
 
 // leaseEnd is the SQL for the deadline of a pending question with a lease.
 const leaseEnd = `(SELECT CASE WHEN questions.expires_at < max(ends_at) THEN questions.expires_at ELSE max(ends_at) END
 	FROM holds WHERE question_id = questions.id)`
 
-// HoldLease keeps a question's lease from running for the time that holder will
-// wait. If the holder's node dies, the lease runs from the end of that wait.
+// HoldLease makes a question's lease start only after the time that holder will wait. So the lease
+// still ends if the holder's node dies before it calls ReleaseLease.
 func (tx *Tx) HoldLease(questionID, holder string, wait time.Duration) {
 	tx.execWithoutFlush(`INSERT INTO holds (question_id, holder, ends_at)
 		SELECT id, ?, lease + ? FROM questions WHERE id = ? AND status = 'pending'
@@ -24,7 +27,7 @@ func (tx *Tx) HoldLease(questionID, holder string, wait time.Duration) {
 	tx.execWithoutFlush("UPDATE questions SET deadline = "+leaseEnd+" WHERE id = ? AND status = 'pending'", questionID)
 }
 
-// ReleaseLease ends a hold. Unless there is another, the lease runs from now.
+// ReleaseLease ends a hold. Unless there is another, the lease starts now.
 func (tx *Tx) ReleaseLease(questionID, holder string) {
 	tx.execWithoutFlush("DELETE FROM holds WHERE question_id = ? AND (holder = ? OR ends_at < ?)", questionID, holder, tx.Now.UnixMicro())
 	tx.HoldLease(questionID, noWaiter, 0)

@@ -17,8 +17,8 @@ var migrationFiles embed.FS
 
 const versionTable = "askhook_migrations"
 
-// migrate brings a database up to this version's tables. dialectWords fills in the
-// words that the databases spell differently.
+// migrate brings a database up to this version's tables. dialectWords replaces the scripts'
+// {{placeholders}} with this database's SQL.
 func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, dialectWords *strings.Replacer) error {
 	files, err := migrationFiles.ReadDir("migrations")
 	if err != nil {

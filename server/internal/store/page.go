@@ -26,7 +26,8 @@ type row interface {
 	seqAndSize() (seq int64, size int)
 }
 
-// page runs query, a SELECT with no WHERE clause, whose seq column is named.
+// page returns one page of query, which is a SELECT with no WHERE clause. seq names the column
+// that orders it.
 func page[T row](ctx context.Context, s querier, scan func(*sql.Rows) (T, error), query, seq string, c conditions, r Range) (Page[T], error) {
 	beyond, order := " > ?", " ORDER BY "+seq
 	if r.NewestFirst {
@@ -36,7 +37,7 @@ func page[T row](ctx context.Context, s querier, scan func(*sql.Rows) (T, error)
 		c.add(seq+beyond, r.After)
 	}
 
-	// The first item that does not fit only shows that there is a next page.
+	// Read one item more than fits, to learn whether there is a next page.
 	count, bytes, overflowed := 0, 0, false
 	roomFor := func(item T) bool {
 		overflowed = count == r.Limit || bytes >= pageBytes

@@ -68,7 +68,8 @@ func parseDatabaseURL(databaseURL string) (*pgxpool.Config, error) {
 	if scheme != "postgres" && scheme != "postgresql" {
 		return nil, malformed
 	}
-	// Part of such a password would be taken for the host or the name, and printed.
+	// Refuse a password with an unescaped separator: part of it would be taken for the host or the
+	// database's name, and printed in errors.
 	if at := strings.LastIndex(rest, "@"); at >= 0 && strings.ContainsAny(rest[:at], "@/?#") {
 		return nil, malformed
 	}
@@ -77,8 +78,8 @@ func parseDatabaseURL(databaseURL string) (*pgxpool.Config, error) {
 		return nil, malformed
 	}
 	config.MaxConns = riverConns
-	// If a crash undoes River's claiming or completing of a job, that only runs
-	// again. Jobs are inserted by the writer, which does wait for the disk.
+	// River's connections do not wait for the disk: if a crash undoes the claiming or completing
+	// of a job, the job only runs again. Jobs are inserted by the writer, which does wait.
 	config.AfterConnect = setOnConnect("synchronous_commit = off")
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
@@ -86,7 +87,8 @@ func parseDatabaseURL(databaseURL string) (*pgxpool.Config, error) {
 	return config, nil
 }
 
-// setting applies one to each new connection. Poolers refuse start-up parameters.
+// setOnConnect returns a hook that runs SET on each new connection. A start-up parameter would be
+// simpler, but connection poolers refuse those.
 func setOnConnect(assignment string) func(context.Context, *pgx.Conn) error {
 	return func(ctx context.Context, conn *pgx.Conn) error {
 		_, err := conn.Exec(ctx, "SET "+assignment)
@@ -109,7 +111,8 @@ func (b *postgresBackend) open(ctx context.Context, log *slog.Logger) error {
 	}
 	defer conn.Close()
 
-	// Waiting in pg_advisory_lock would hold a snapshot that an index build waits for.
+	// Poll for the lock. Blocking in pg_advisory_lock would hold a snapshot, which the migrating
+	// node's index builds would wait for: a deadlock.
 	for locked := false; ; time.Sleep(50 * time.Millisecond) {
 		if err := conn.QueryRowContext(ctx, "SELECT pg_try_advisory_lock($1)", migrationLock).Scan(&locked); err != nil {
 			return fmt.Errorf("wait for another node to migrate %s: %w", name, err)

@@ -22,7 +22,7 @@ func notifyStatements(tx *Tx) []statement {
 	return []statement{{"SELECT pg_notify(?, ?)", []any{notifyChannel, string(tx.marshal(tx.revision))}}}
 }
 
-// listen passes other nodes' announcements to this node's watchers.
+// listen passes other nodes' revisions to this node's watchers, reconnecting until ctx ends.
 func (b *postgresBackend) listen(ctx context.Context, s *Store) {
 	for {
 		err := b.listenOnce(ctx, s)

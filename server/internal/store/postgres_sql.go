@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// postgresExecutor adapts the shared SQL to PostgreSQL. It writes $1 for ?, and mends
-// the text that PostgreSQL refuses, so that one odd string cannot fail a batch.
+// postgresExecutor adapts the shared SQL to PostgreSQL. It writes $1 for ?, and replaces the NULs
+// and invalid UTF-8 that PostgreSQL refuses in text, so that one odd string cannot fail a batch.
 // Documents and event data are bytes, and stay as they are.
 type postgresExecutor struct{ executor }
 

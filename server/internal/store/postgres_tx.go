@@ -16,7 +16,7 @@ type postgresTx struct {
 	postgresExecutor
 	backend *postgresBackend
 	conn    *sql.Conn
-	tx      pgx.Tx // only inside withConn
+	tx      pgx.Tx // use it only inside withConn
 }
 
 func (b *postgresBackend) begin(ctx context.Context) (transaction, error) {

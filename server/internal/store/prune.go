@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"time"
 )
 
@@ -13,7 +14,7 @@ const pruneChunk = 500
 // stays while its question or one of its deliveries is pending.
 func (s *Store) Prune(ctx context.Context, cutoff time.Time) error {
 	if err := s.pruneEvents(ctx, cutoff); err != nil {
-		return err
+		return fmt.Errorf("prune events: %w", err)
 	}
 	now := Now()
 	for _, old := range []struct {
@@ -32,7 +33,7 @@ func (s *Store) Prune(ctx context.Context, cutoff time.Time) error {
 				return nil
 			})
 			if err != nil {
-				return err
+				return fmt.Errorf("prune %s: %w", old.table, err)
 			}
 		}
 	}

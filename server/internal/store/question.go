@@ -45,9 +45,9 @@ func (tx *Tx) Question(id string) (Question, error) {
 	return one(tx.ctx, tx.direct, scanQuestion, selectQuestions+" WHERE id = ?", id)
 }
 
-// QuestionIsPending reports whether the question of a prompt event is pending.
-func (s *Store) QuestionIsPending(ctx context.Context, prompt *Event) (bool, error) {
-	status, err := one(ctx, s.read, value[openapi.QuestionStatus], "SELECT status FROM questions WHERE seq = ?", prompt.Seq)
+// QuestionIsPending reports whether the question that an event asked is still pending.
+func (s *Store) QuestionIsPending(ctx context.Context, asked *Event) (bool, error) {
+	status, err := one(ctx, s.read, value[openapi.QuestionStatus], "SELECT status FROM questions WHERE seq = ?", asked.Seq)
 	if errors.Is(err, ErrNotFound) {
 		return false, nil
 	}
@@ -120,8 +120,8 @@ func (tx *Tx) SettleQuestion(q openapi.Question, eventType string) {
 	tx.revision.Questions++
 }
 
-// SettledAfter lists the questions settled after the event with this seq, in
-// that order. Each position has a question's id and its resolved event's seq.
+// SettledAfter lists the questions settled after the event with this seq, in that order. Each
+// position has a question's id and its resolved event's seq.
 func (s *Store) SettledAfter(ctx context.Context, seq int64) ([]Position, error) {
 	return list(ctx, s.read, scanPosition, "SELECT settled_seq, id FROM questions WHERE settled_seq > ? ORDER BY settled_seq", seq)
 }

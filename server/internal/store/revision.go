@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 )
 
-// A Revision counts what has been written. Its counters hand out sequence
-// numbers, date the caches, and tell waiters that there is something to read.
+// A Revision counts what has been written. Its counters hand out sequence numbers, show when a
+// cache is stale, and tell waiters that there is something to read.
 type Revision struct {
 	Events           int64 // the last event's seq
 	Deliveries       int64 // the last delivery's seq

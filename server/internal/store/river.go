@@ -8,8 +8,9 @@ import (
 	"github.com/riverqueue/river"
 )
 
-// minScheduleAhead is twice the interval of River's scheduler. A job due sooner
-// could be late if it waited for that, so it runs at once and snoozes instead.
+// minScheduleAhead is twice the interval of River's scheduler, which could start a job that is due
+// sooner too late. Such a job is made available at once, and its worker snoozes it until it is
+// due.
 const minScheduleAhead = 10 * time.Second
 
 // RiverJob is a [Job] as River stores it.
@@ -30,7 +31,8 @@ func RiverQueue(endpointID string) string { return strings.ToLower(endpointID) }
 func riverParams(jobs []Job) []river.InsertManyParams {
 	params := make([]river.InsertManyParams, len(jobs))
 	for i, job := range jobs {
-		// River counts only failures to reach the store, and must never give up.
+		// An endpoint's retries are new jobs. River's own attempts count only crashes and the
+		// like, after which it must never drop a job.
 		options := &river.InsertOpts{Queue: RiverQueue(job.EndpointID), Priority: int(job.Priority), MaxAttempts: math.MaxInt16}
 		if time.Until(job.Due) > minScheduleAhead {
 			options.ScheduledAt = job.Due

@@ -20,7 +20,8 @@ type statement struct {
 	args  []any
 }
 
-// A querier is an executor and the way its errors are reported.
+// A querier is an executor, and the function through which its errors pass on their way to the
+// caller.
 type querier struct {
 	executor
 	fail func(error) error
@@ -45,7 +46,8 @@ func listWhile[T any](ctx context.Context, s querier, scan func(*sql.Rows) (T, e
 		if err != nil {
 			return nil, s.fail(err)
 		}
-		if items = append(items, item); !more(item) {
+		items = append(items, item)
+		if !more(item) {
 			break
 		}
 	}

@@ -31,7 +31,8 @@ func OpenSQLite(ctx context.Context, path string, log *slog.Logger) (*SQLite, er
 		return nil, err
 	}
 	b := &sqliteBackend{path: path, lock: flock.New(path + ".lock")}
-	switch locked, err := b.lock.TryLock(); {
+	locked, err := b.lock.TryLock()
+	switch {
 	case err != nil:
 		return nil, fmt.Errorf("lock %s: %w", path, err)
 	case !locked:
@@ -60,12 +61,12 @@ func (b *sqliteBackend) open(ctx context.Context) error {
 	// SQLite would make the file readable by all, and it holds secrets.
 	if _, err := os.Stat(b.path); errors.Is(err, os.ErrNotExist) {
 		if err := os.WriteFile(b.path, nil, 0o600); err != nil {
-			return err
+			return fmt.Errorf("create the store: %w", err)
 		}
 	}
 
-	// As durable as fsync, but a commit need not wait for the file's timestamps.
-	// Where it is unavailable, fsync stays.
+	// fdatasync is as durable as fsync, but does not wait for the file's timestamps. Where it is
+	// unavailable, SQLite keeps to fsync.
 	_, _ = sqlite.Fdatasync(true)
 	b.writeDB = openFile(b.path, url.Values{"_txlock": {"immediate"}, "_pragma": {
 		"journal_mode(WAL)", "synchronous(FULL)", "fullfsync(1)", "temp_store(MEMORY)",
@@ -99,7 +100,8 @@ func openFile(path string, options url.Values) *sql.DB {
 func (b *sqliteBackend) reader() executor { return b.reads }
 func (*sqliteBackend) lockClause() string { return "" }
 
-// chunk keeps to powers of two: a statement costs little to run and much to keep.
+// rowsPerStatement rounds down to a power of two, so that few statements stay prepared. Each takes
+// much memory, and running one more takes little time.
 func (*sqliteBackend) rowsPerStatement(rows int) int { return 1 << (bits.Len(uint(rows)) - 1) }
 
 // deleteJobs has nothing to do: on SQLite a job is only its row in deliveries.
@@ -133,7 +135,7 @@ func sqliteCode(err error) int {
 	return 0
 }
 
-// close ends with the writer, whose closing folds the log into the file.
+// close closes the writer's connection last, since that checkpoints the WAL into the main file.
 func (b *sqliteBackend) close() error {
 	var errs []error
 	if b.conn != nil {

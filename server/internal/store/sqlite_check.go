@@ -20,15 +20,15 @@ const fullCheckBytes = 16 << 20
 // checkFile decides, without writing, whether a SQLite file may be opened.
 func checkFile(ctx context.Context, path string) error {
 	info, err := os.Stat(path)
-	if errors.Is(err, os.ErrNotExist) || err == nil && info.Size() == 0 {
+	if errors.Is(err, os.ErrNotExist) || (err == nil && info.Size() == 0) {
 		return nil
 	} else if err != nil {
-		return err
+		return fmt.Errorf("check the store: %w", err)
 	}
 
 	options := url.Values{"mode": {"ro"}}
 	if _, err := os.Stat(path + "-wal"); errors.Is(err, os.ErrNotExist) {
-		options.Set("immutable", "1") // Makes no side files.
+		options.Set("immutable", "1") // Keeps SQLite from creating -wal and -shm files.
 	}
 	db := openFile(path, options)
 	defer db.Close()

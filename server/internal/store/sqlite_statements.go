@@ -7,11 +7,11 @@ import (
 	"sync"
 )
 
-// maxStatements bounds the cache against filters of ever new shapes.
+// maxStatements bounds the cache, since callers' filters can make any number of different queries.
 const maxStatements = 256
 
-// statements prepares each query once. The SQLite driver would otherwise parse
-// it on every use, which costs more than running it.
+// A statementCache prepares each query once. The SQLite driver would otherwise parse it on every
+// use, which costs more than running it.
 type statementCache struct {
 	on interface {
 		executor
@@ -35,8 +35,8 @@ func (s *statementCache) QueryContext(ctx context.Context, query string, args ..
 	return s.on.QueryContext(ctx, query, args...)
 }
 
-// prepare returns nil if the query must run unprepared, which also reports
-// whatever is wrong with it.
+// prepare returns nil if the cache is full or the query cannot be prepared. The caller then runs
+// it unprepared, and gets any error from that.
 func (s *statementCache) prepare(ctx context.Context, query string) *sql.Stmt {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -1,6 +1,6 @@
 // Package store keeps askhook's state in SQLite or PostgreSQL.
 //
-// Both run the same SQL on the same tables. Write transactions take turns,
+// Both run the same SQL on the same tables. Write transactions run one at a time,
 // across all nodes too, so code inside [Store.Write] needs no other lock and
 // sequence numbers follow commit order.
 package store
@@ -15,7 +15,8 @@ import (
 	"github.com/oklog/ulid/v2"
 )
 
-// maxScans is less than either backend has readers.
+// maxScans bounds the reads that may scan a large table at once. It is less than either backend's
+// read connections, so that answers and deliveries always find one.
 const maxScans = 2
 
 // The errors that callers tell apart.
@@ -35,7 +36,7 @@ type backend interface {
 	begin(ctx context.Context) (transaction, error)
 	// lockClause, after a SELECT, keeps other nodes out until the commit.
 	lockClause() string
-	// chunk says how many of these rows the next statement should take.
+	// rowsPerStatement says how many of these buffered rows the next statement should take.
 	rowsPerStatement(rows int) int
 	// deleteJobs deletes a removed endpoint's jobs, if they are kept outside the deliveries table.
 	deleteJobs(tx *Tx, endpointID string)
@@ -46,7 +47,7 @@ type backend interface {
 	close() error
 }
 
-// A transaction is a backend's side of a Tx. Commit or rollback must end it.
+// A transaction is a backend's side of a Tx. commit or rollback must end it.
 type transaction interface {
 	executor
 	// run runs statements in order, and drops their results.
@@ -63,7 +64,7 @@ type Store struct {
 	read    querier
 	log     *slog.Logger
 
-	scans chan struct{}
+	scans chan struct{} // a semaphore
 
 	writer    *writer
 	revisions revisions
@@ -74,7 +75,7 @@ type Store struct {
 	tasks sync.WaitGroup
 }
 
-// start owns b from here on. Each task runs until the store is closed.
+// start makes a store of b, and closes b if it fails. Each task runs until the store is closed.
 func start(ctx context.Context, b backend, log *slog.Logger, tasks ...func(context.Context, *Store)) (*Store, error) {
 	s := &Store{backend: b, read: querier{b.reader(), b.classify}, log: log, scans: make(chan struct{}, maxScans)}
 	if err := s.Refresh(ctx); err != nil {
@@ -97,9 +98,8 @@ func (s *Store) Close() error {
 	return s.backend.close()
 }
 
-// acquireScan admits a read that may scan a large table, and returns the function
-// that ends it. However many of those come, answers and deliveries find a
-// connection.
+// acquireScan waits until a read that may scan a large table can start, and returns the function
+// to call when it has ended.
 func (s *Store) acquireScan() (done func()) {
 	s.scans <- struct{}{}
 	return func() { <-s.scans }

@@ -86,7 +86,8 @@ func (tx *Tx) RevokeToken(id string) {
 	tx.exec("UPDATE tokens SET revoked_at = ? WHERE id = ?", tx.Now.UnixMicro(), id)
 }
 
-// A Credential stands in for a token in a browser: a sign-in link or a session.
+// A Credential stands in for a token in a browser: a sign-in link or a cookie. Its table is
+// passes.
 type Credential struct {
 	Hash      Hash
 	TokenID   string
@@ -101,17 +102,17 @@ func scanCredential(rows *sql.Rows) (p Credential, err error) {
 	return p, err
 }
 
-// AddCredential stores a pass.
+// AddCredential stores a credential.
 func (tx *Tx) AddCredential(p Credential) {
 	tx.exec("INSERT INTO passes (hash, token_id, next, expires_at) VALUES (?, ?, ?, ?)", p.Hash[:], p.TokenID, p.Next, p.ExpiresAt.UnixMicro())
 }
 
-// Credential returns a pass that has not expired.
+// Credential returns a credential that has not expired.
 func (s *Store) Credential(ctx context.Context, hash Hash) (Credential, error) {
 	return one(ctx, s.read, scanCredential, selectCredential, hash[:], Now().UnixMicro())
 }
 
-// TakeCredential removes a pass that has not expired, and returns it.
+// TakeCredential removes a credential that has not expired, and returns it.
 func (tx *Tx) TakeCredential(hash Hash) (Credential, error) {
 	p, err := one(tx.ctx, tx.direct, scanCredential, selectCredential, hash[:], tx.Now.UnixMicro())
 	if err == nil {

@@ -9,9 +9,8 @@ import (
 // txTimeout ends a transaction whose database has stopped answering.
 const txTimeout = 30 * time.Second
 
-// A Tx is the write transaction. Its first database error sticks: later calls
-// do nothing and the commit fails with it. So methods that only write return
-// no error.
+// A Tx is the write transaction. It remembers its first database error: later writes do nothing,
+// and the commit fails with it. So methods that only write return no error.
 type Tx struct {
 	// Now is when the transaction began.
 	Now time.Time
@@ -20,8 +19,9 @@ type Tx struct {
 	ctx       context.Context
 	cancel    context.CancelFunc
 	backendTx transaction
-	direct    querier
-	err       error
+	// direct runs statements without running the buffered writes first.
+	direct querier
+	err    error
 	// wrote is whether the change that is running has written. Every way of writing sets it.
 	wrote bool
 
@@ -41,7 +41,8 @@ func begin(s *Store) (*Tx, error) {
 		return nil, tx.fail(err)
 	}
 	tx.backendTx, tx.direct = open, querier{open, tx.fail}
-	if tx.began, err = one(tx.ctx, tx.direct, scanRevision, selectRevision+s.backend.lockClause()); err != nil {
+	tx.began, err = one(tx.ctx, tx.direct, scanRevision, selectRevision+s.backend.lockClause())
+	if err != nil {
 		tx.rollback()
 		return nil, tx.fail(err)
 	}
@@ -82,12 +83,13 @@ func (tx *Tx) fail(err error) error {
 	return tx.err
 }
 
-// exec runs a statement and returns how many rows it changed.
+// exec runs the buffered writes and then a statement, and returns how many rows that changed.
 func (tx *Tx) exec(query string, args ...any) int64 {
 	tx.flush()
 	return tx.execWithoutFlush(query, args...)
 }
 
+// execWithoutFlush is exec for a statement that does not depend on the buffered writes.
 func (tx *Tx) execWithoutFlush(query string, args ...any) int64 {
 	if tx.err != nil {
 		return 0
