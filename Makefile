@@ -2,7 +2,7 @@
 
 TOOL    := go tool -modfile=$(CURDIR)/.tools/go.mod
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-LDFLAGS := -X github.com/askhook/askhook/cmd/internal/cli.version=$(VERSION)
+LDFLAGS := -X github.com/askhook/askhook/cmd/internal/program.version=$(VERSION)
 # getlantern/systray needs the GTK headers. Without them the tray uses its pure-Go fork.
 TRAY_TAGS ?= $(shell pkg-config --exists ayatana-appindicator3-0.1 2>/dev/null && echo appindicator)
 
@@ -11,8 +11,8 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 .PHONY: build
-build: ## Build askhook and askhook-tray into bin/
-	CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/askhook
+build: ## Build askhook, askhook-hook and askhook-tray into bin/
+	CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/askhook ./cmd/askhook-hook
 	go build -tags '$(TRAY_TAGS)' -o bin/ ./cmd/askhook-tray
 
 .PHONY: run
@@ -25,9 +25,9 @@ TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 PACKAGE := CGO_ENABLED=0 go run -tags dist ./cmd/internal/dist
 
 .PHONY: install
-install: build ## Install both programs, completions and man pages under PREFIX (~/.local)
+install: build ## Install the programs, completions and man pages under PREFIX (~/.local)
 	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
-	install -m 755 bin/askhook bin/askhook-tray '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 bin/askhook bin/askhook-hook bin/askhook-tray '$(DESTDIR)$(PREFIX)/bin'
 	$(PACKAGE) share '$(DESTDIR)$(PREFIX)/share' '$(PREFIX)/bin/askhook'
 	@case ":$$PATH:" in *':$(PREFIX)/bin:'*) ;; *) echo 'Add $(PREFIX)/bin to your PATH.' ;; esac
 

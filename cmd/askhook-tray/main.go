@@ -12,13 +12,13 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/askhook/askhook/cmd/internal/config"
 	"github.com/askhook/askhook/cmd/internal/home"
+	"github.com/askhook/askhook/cmd/internal/program"
 	"github.com/askhook/askhook/companion"
 )
 
@@ -30,9 +30,9 @@ Shows the pending questions in the tray and as notifications, and answers them.
   --url URL   the service to follow (default: ASKHOOK_URL, your login, or the local one)
 `
 
-// tidyUp is how long a second signal is ignored. Ctrl-C in "askhook up" sends
+// cleanupGrace is how long a second signal is ignored. Ctrl-C in "askhook up" sends
 // two, the terminal's and its own, and the tray must still remove its endpoint.
-const tidyUp = 5 * time.Second
+const cleanupGrace = 5 * time.Second
 
 func main() {
 	debug.SetGCPercent(25) // It runs all day and does little, so memory matters more than time.
@@ -80,37 +80,27 @@ func run(address string, stderr io.Writer) error {
 		return err
 	}
 	lock := flock.New(dir.Path("tray.lock"))
-	if alone, err := lock.TryLock(); err != nil {
+	locked, err := lock.TryLock()
+	if err != nil {
 		return fmt.Errorf("check for another tray: %w", err)
-	} else if !alone {
+	}
+	if !locked {
 		fmt.Fprintln(stderr, "askhook-tray: already running. To replace it, choose Quit in its menu first.")
 		return nil
 	}
 	defer lock.Close()
 
-	ctx, stop := signal.NotifyContext(context.Background(), endingSignals()...)
+	ctx, stop := signal.NotifyContext(context.Background(), append(program.StopSignals(), os.Interrupt)...)
 	defer stop()
-	context.AfterFunc(ctx, func() { time.AfterFunc(tidyUp, stop) })
-	local, id := whereabouts(dir, address)
+	context.AfterFunc(ctx, func() { time.AfterFunc(cleanupGrace, stop) })
+	level, _ := home.LogLevel(slog.LevelWarn) // A bad name gives the default.
+	local, id := identify(dir, address)
 	return companion.Run(ctx, companion.Config{
 		Client:             client,
 		Local:              local,
 		ID:                 id,
 		RemindAfter:        settings.Companion.RemindAfter,
 		NotifyTurnEndAfter: settings.Companion.NotifyTurnEndAfter,
-		Logger:             newLogger(stderr),
+		Logger:             slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: level})),
 	})
-}
-
-func endingSignals() []os.Signal {
-	if signal.Ignored(syscall.SIGHUP) { // as it is under nohup
-		return []os.Signal{os.Interrupt, syscall.SIGTERM}
-	}
-	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
-}
-
-func newLogger(stderr io.Writer) *slog.Logger {
-	level := slog.LevelWarn
-	_ = level.UnmarshalText([]byte(home.Getenv("LOG_LEVEL"))) // A bad name leaves the level alone.
-	return slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: level}))
 }

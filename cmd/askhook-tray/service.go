@@ -27,9 +27,9 @@ func connect(dir home.Dir, address string) (*openapi.ClientWithResponses, error)
 	}))
 }
 
-// whereabouts says whether the service may run on this machine, and names this
+// identify says whether the service may run on this machine, and names this
 // tray to it.
-func whereabouts(dir home.Dir, address string) (local bool, id string) {
+func identify(dir home.Dir, address string) (local bool, id string) {
 	access, err := dir.Access(openapi.RoleResponder, address)
 	if err != nil || access.Local { // The error is that this home's service is stopped.
 		// A laptop's name can change with its network, and would strand an endpoint.

@@ -45,7 +45,7 @@ func TestANewLoginToTheSameServiceNeedsNoRestart(t *testing.T) {
 
 func TestTheTrayOfThisHomesServiceIsNamedByTheHomeAlone(t *testing.T) {
 	dir := scratchHome(t)
-	if local, id := whereabouts(dir, ""); !local || id != string(dir) {
+	if local, id := identify(dir, ""); !local || id != string(dir) {
 		t.Errorf("local is %t, and the id is %q", local, id)
 	}
 }

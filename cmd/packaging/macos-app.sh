@@ -7,7 +7,7 @@ app=dist/askhook.app
 rm -rf "$app"
 mkdir -p "$app/Contents/MacOS" "$app/Contents/Resources"
 cp cmd/packaging/Info.plist "$app/Contents/"
-cp bin/askhook bin/askhook-tray "$app/Contents/MacOS/"
+cp bin/askhook bin/askhook-hook bin/askhook-tray "$app/Contents/MacOS/"
 cat >"$app/Contents/MacOS/launch" <<'SCRIPT'
 #!/bin/sh
 exec "$(dirname "$0")/askhook" up

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/askhook/askhook/agent/clarify"
+	"github.com/askhook/askhook/cmd/internal/terminal"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -36,7 +37,7 @@ ID is the question's id, or a start or an end that only it has.`,
 		return arguments("ID", "TEXT...")(cmd, args)
 	}
 	cmd.ValidArgsFunction = finder{list: pendingQuestions}.complete(e, openapi.RoleResponder)
-	cmd.RunE = e.calling(openapi.RoleResponder, requestTimeout, func(ctx context.Context, client *apiClient, args []string) error {
+	cmd.RunE = e.withClient(openapi.RoleResponder, requestTimeout, func(ctx context.Context, client *apiClient, args []string) error {
 		id, err := questions().find(ctx, client, args[0])
 		if err != nil {
 			return err
@@ -88,7 +89,7 @@ func (e *env) answer(ctx context.Context, client *apiClient, id string, words []
 	}
 	q := *asked.JSON200
 	if q.Kind == openapi.KindApproval {
-		fmt.Fprint(e.stderr, describeQuestion(q))
+		fmt.Fprint(e.Err, describeQuestion(q))
 	}
 	answer, err := readAnswer(q, words)
 	if err != nil {
@@ -98,7 +99,7 @@ func (e *env) answer(ctx context.Context, client *apiClient, id string, words []
 	if err != nil {
 		return nil, err
 	}
-	e.say("Sent: %s", joinGiven(", ", append(answer.Choices, answer.Text)...))
+	e.Say("Sent: %s", terminal.Join(", ", append(answer.Choices, answer.Text)...))
 	return reply.JSON200, nil
 }
 
@@ -129,6 +130,6 @@ func (e *env) dismiss(ctx context.Context, client *apiClient, id string) (*opena
 	if err != nil {
 		return nil, err
 	}
-	e.say("Dismissed.")
+	e.Say("Dismissed.")
 	return reply.JSON200, nil
 }

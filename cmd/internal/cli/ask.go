@@ -19,12 +19,13 @@ import (
 	"github.com/askhook/askhook/agent/clarify"
 	"github.com/askhook/askhook/agent/hooks"
 	"github.com/askhook/askhook/agent/verify"
+	"github.com/askhook/askhook/cmd/internal/app"
 	"github.com/askhook/askhook/cmd/internal/home"
+	"github.com/askhook/askhook/cmd/internal/hook"
+	"github.com/askhook/askhook/cmd/internal/program"
+	"github.com/askhook/askhook/cmd/internal/terminal"
 	"github.com/askhook/askhook/openapi"
 )
-
-// askLeaseSeconds clears the question of an `ask` that was killed.
-const askLeaseSeconds = 30
 
 func askCommand(e *env) *cobra.Command {
 	cmd := &cobra.Command{
@@ -51,8 +52,8 @@ the question, and also gives 4.`,
 		origin := hooks.Origin{Agent: *agent, Platform: verify.Surface()}
 		origin.Cwd, _ = os.Getwd()
 		origin.Host, _ = os.Hostname()
-		if distinct := slices.Compact(slices.Sorted(slices.Values(trimAll(*choices)))); len(distinct) > 4 {
-			e.say("askhook: warning: a question offers four choices at most, so only the first four are kept")
+		if distinct := slices.Compact(slices.Sorted(slices.Values(terminal.NonBlank(*choices)))); len(distinct) > 4 {
+			e.Say("askhook: warning: a question offers four choices at most, so only the first four are kept")
 		}
 		client, err := e.client(openapi.RoleAgent)
 		if err != nil {
@@ -60,16 +61,16 @@ the question, and also gives 4.`,
 		}
 		_, settings, err := e.load()
 		if err != nil {
-			e.say("askhook: warning: asking without shell hooks: %v", err)
+			e.Say("askhook: warning: asking without shell hooks: %v", err)
 		}
-		logger := e.logger(slog.LevelWarn)
-		asker := &clarify.Asker{Service: client, Hooks: hooks.New(localHooks(settings, logger)), Logger: logger}
-		if isTerminal(e.stdin) {
-			asker.Terminal = e.promptOnce
+		logger := e.Logger(slog.LevelWarn)
+		asker := &clarify.Asker{Service: client, Hooks: hooks.New(hook.Askhook.ShellHooks(settings, logger)), Logger: logger}
+		if terminal.Is(e.In) {
+			asker.Terminal = e.askAtTerminal
 		}
 		return e.askAndPrint(cmd.Context(), asker, clarify.From(origin, openapi.NewQuestion{
 			Question: args[0], Choices: offered, MultiSelect: *multi,
-			TimeoutSeconds: new(timeout.seconds()), LeaseSeconds: askLeaseSeconds,
+			TimeoutSeconds: new(timeout.seconds()), LeaseSeconds: app.LeaseSeconds,
 		}), *asJSON)
 	}
 	return cmd
@@ -77,7 +78,7 @@ the question, and also gives 4.`,
 
 // askAndPrint waits until the question is settled, or Ctrl-C withdraws it.
 func (e *env) askAndPrint(ctx context.Context, asker *clarify.Asker, question openapi.NewQuestion, asJSON bool) error {
-	ctx, stop := untilInterrupted(ctx)
+	ctx, stop := program.UntilInterrupted(ctx)
 	defer stop()
 	result, err := asker.Ask(ctx, question)
 	if errors.Is(err, home.ErrNoService) && ctx.Err() == nil { // Both errors name the next step.
@@ -90,14 +91,14 @@ func (e *env) askAndPrint(ctx context.Context, asker *clarify.Asker, question op
 	return e.printResult(result, asJSON)
 }
 
-// promptOnce is a [clarify.Terminal] for a command that ends with its
+// askAtTerminal is a [clarify.Terminal] for a command that ends with its
 // question: a read of a terminal cannot be cancelled, so it is left behind.
-func (e *env) promptOnce(ctx context.Context, question openapi.Question) (openapi.NewAnswer, error) {
+func (e *env) askAtTerminal(ctx context.Context, question openapi.Question) (openapi.NewAnswer, error) {
 	failBackgroundReads()
-	lines, typed := bufio.NewReader(e.stdin), make(chan string, 1)
-	fmt.Fprint(e.stderr, clarify.Format(question))
+	lines, typed := bufio.NewReader(e.In), make(chan string, 1)
+	fmt.Fprint(e.Err, clarify.Format(question))
 	for {
-		fmt.Fprint(e.stderr, bold.paint(e.stderr, "> "))
+		fmt.Fprint(e.Err, terminal.Bold.Paint(e.Err, "> "))
 		go func() {
 			if line, err := lines.ReadString('\n'); err == nil {
 				typed <- line
@@ -107,18 +108,18 @@ func (e *env) promptOnce(ctx context.Context, question openapi.Question) (openap
 		}()
 		select {
 		case <-ctx.Done():
-			fmt.Fprintln(e.stderr)
+			fmt.Fprintln(e.Err)
 			return openapi.NewAnswer{}, ctx.Err()
 		case line, ok := <-typed:
 			if !ok {
-				fmt.Fprintln(e.stderr)
+				fmt.Fprintln(e.Err)
 				return openapi.NewAnswer{}, io.EOF
 			}
 			answer, err := clarify.ParseAnswer(question, line)
 			if err == nil {
 				return answer, nil
 			}
-			e.say("%v", err)
+			e.Say("%v", err)
 		}
 	}
 }
@@ -130,10 +131,10 @@ func (e *env) printResult(result clarify.Result, asJSON bool) error {
 	case asJSON:
 		err = e.printJSON(result)
 	case result.Status != openapi.QuestionAnswered:
-	case isTerminal(e.stdout):
-		err = e.println(answer)
+	case terminal.Is(e.Out):
+		err = e.Println(answer)
 	default: // A script gets exactly what was answered.
-		_, err = fmt.Fprintln(e.stdout, answer)
+		_, err = fmt.Fprintln(e.Out, answer)
 	}
 	switch {
 	case err != nil || result.Status == openapi.QuestionAnswered:

@@ -4,16 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
-	"runtime"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
-	"github.com/askhook/askhook/cmd/internal/home"
-	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/cmd/internal/autostart"
 )
 
 func autostartCommand(e *env) *cobra.Command {
@@ -25,7 +20,7 @@ machine's service (see "askhook login"). With no argument, prints whether it doe
 		ValidArgs: []string{"on", "off"},
 		Args:      cobra.MatchAll(arguments("[on|off]"), onOrOff),
 		RunE: func(_ *cobra.Command, args []string) error {
-			file, err := autostartFile(runtime.GOOS)
+			file, err := autostart.Find()
 			switch {
 			case err != nil:
 				return err
@@ -46,67 +41,34 @@ func onOrOff(_ *cobra.Command, args []string) error {
 	return nil
 }
 
-func (e *env) showAutostart(file string) error {
-	_, err := os.Stat(file)
+func (e *env) showAutostart(file autostart.File) error {
+	on, err := file.Exists()
 	switch {
-	case err == nil:
-		return e.println("on")
-	case errors.Is(err, fs.ErrNotExist):
-		return e.println("off")
+	case err != nil:
+		return err
+	case on:
+		return e.Println("on")
+	}
+	return e.Println("off")
+}
+
+func (e *env) addAutostart(file autostart.File) error {
+	command, err := file.Write()
+	if err == nil {
+		e.Say("Wrote %s.\nFrom your next login, it runs: %s", file, strings.Join(command, " "))
 	}
 	return err
 }
 
-func (e *env) addAutostart(file string) error {
-	start, err := startupHere()
-	if err != nil {
-		return err
-	}
-	if strings.ContainsFunc(start.command[0]+start.home, unicode.IsControl) {
-		return errors.New("the path of askhook or of its home holds a control character. Move it, and try again")
-	}
-	if err = os.MkdirAll(filepath.Dir(file), 0o700); err == nil {
-		err = os.WriteFile(file, []byte(start.entry(runtime.GOOS)), 0o644)
-	}
-	if err != nil {
-		return fmt.Errorf("%w. Check that you may write there", err)
-	}
-	e.say("Wrote %s.\nFrom your next login, it runs: %s", file, strings.Join(start.command, " "))
-	return nil
-}
-
-func (e *env) removeAutostart(file string) error {
-	switch err := os.Remove(file); {
+func (e *env) removeAutostart(file autostart.File) error {
+	err := file.Remove()
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		e.say("Autostart was already off.")
+		e.Say("Autostart was already off.")
 	case err != nil:
-		return fmt.Errorf("%w. Check that you may write there", err)
+		return err
 	default:
-		e.say("Removed %s. askhook no longer starts when you log in.", file)
+		e.Say("Removed %s. askhook no longer starts when you log in.", file)
 	}
 	return nil
-}
-
-// startupHere returns what this user's desktop should run.
-func startupHere() (startup, error) {
-	program, err := thisProgram()
-	if err != nil {
-		return startup{}, err
-	}
-	dir, err := home.Find()
-	if err != nil {
-		return startup{}, err
-	}
-	login, err := dir.Login()
-	if err != nil {
-		return startup{}, err
-	}
-	if login.Tokens[openapi.RoleResponder] == "" && login.Tokens[openapi.RoleAdmin] == "" {
-		return startup{command: []string{program.Path, "up"}, home: program.Home}, nil
-	}
-	tray, err := findTray()
-	if err != nil {
-		return startup{}, errors.New("askhook-tray is neither beside askhook nor on the PATH. Install both programs")
-	}
-	return startup{command: []string{tray}, home: program.Home}, nil
 }

@@ -1,31 +1,13 @@
 package cli
 
 import (
-	"context"
-	"fmt"
-	"log/slog"
-	"os"
-	"os/signal"
+	"errors"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
-	"github.com/askhook/askhook/agent"
-	"github.com/askhook/askhook/agent/mcp"
-	"github.com/askhook/askhook/cmd/internal/config"
-	"github.com/askhook/askhook/cmd/internal/home"
-	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/cmd/internal/chat"
 )
-
-const noModelHelp = `No model is set. Add one to %s:
-
-    model:
-      base_url: http://localhost:11434/v1   # any OpenAI-compatible API; this is Ollama's
-      name: qwen3
-      api_key_env: OPENAI_API_KEY           # the variable that holds the key, if it needs one
-
-Slash commands work without it: try /help.`
 
 func chatCommand(e *env) *cobra.Command {
 	cmd := &cobra.Command{
@@ -54,75 +36,11 @@ If no service is running, chat hosts one for as long as it lasts.`,
 		if err != nil {
 			return err
 		}
-		return e.chat(cmd.Context(), dir, settings, *prompt, *resume)
+		err = chat.Run(cmd.Context(), chat.Config{Streams: e.Streams, Home: dir, Settings: settings, Prompt: *prompt, Resume: *resume})
+		if errors.Is(err, chat.ErrIncomplete) {
+			return &exitError{code: exitFailure}
+		}
+		return err
 	}
 	return cmd
-}
-
-func (e *env) chat(ctx context.Context, dir home.Dir, settings config.Settings, prompt, resume string) error {
-	if err := dir.Make(); err != nil {
-		return err
-	}
-	endings := []os.Signal{syscall.SIGTERM} // Ctrl-C ends only a turn.
-	if !signal.Ignored(syscall.SIGHUP) {
-		endings = append(endings, syscall.SIGHUP)
-	}
-	ctx, stop := signal.NotifyContext(ctx, endings...)
-	defer stop()
-	interrupts := make(chan os.Signal, 1)
-	signal.Notify(interrupts, os.Interrupt)
-	defer signal.Stop(interrupts)
-
-	screen := newConsole(e, dir.Path("chat-history"))
-	logger := (&env{stderr: screen}).logger(slog.LevelWarn)
-	pool := newMCPPool(dir, logger)
-	defer pool.Close()
-	host := &serviceHost{dir: dir, settings: settings, pool: pool, logger: logger}
-	host.ensure(ctx)
-	defer host.close()
-
-	client, err := dir.Client(openapi.RoleAgent, "", config.CertFile)
-	if err != nil {
-		screen.note("Going on without the service: " + err.Error())
-	}
-	builtIn, err := agent.New(agentConfig(dir, settings, ".", client, pool, logger))
-	if err != nil {
-		return err
-	}
-	c := &conversation{screen: screen, host: host, interrupts: interrupts, noModel: fmt.Sprintf(noModelHelp, dir.SettingsFile())}
-	if c.session, err = builtIn.Start(ctx, c.options(resume)); err != nil {
-		return err
-	}
-	defer func() {
-		c.session.Close(ctx)
-		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastEventsGrace)
-		defer cancel()
-		builtIn.Wait(grace)
-	}()
-
-	switch {
-	case prompt != "":
-		c.send(ctx, prompt)
-	case !screen.interactive:
-		err = c.readPipe(ctx, e.stdin)
-	default:
-		c.greet(settings.Model, resume != "")
-		return c.readTerminal(ctx)
-	}
-	if err == nil && (c.failed.Load() || ctx.Err() != nil) {
-		return &exitError{code: exitFailure}
-	}
-	return err
-}
-
-// agentConfig maps the settings onto the built-in agent.
-func agentConfig(dir home.Dir, settings config.Settings, workspace string, service *openapi.ClientWithResponses, pool *mcp.Pool, logger *slog.Logger) agent.Config {
-	hooks := localHooks(settings, logger)
-	hooks.Service = service
-	return agent.Config{
-		Model:     agent.Model{BaseURL: settings.Model.BaseURL, Name: settings.Model.Name, APIKeyEnv: settings.Model.APIKeyEnv},
-		Workspace: workspace, Private: []string{string(dir)},
-		Sessions: dir.Path("sessions"), Retention: settings.Retention,
-		Hooks: hooks, MCP: pool, Verify: verifySettings(settings), AllowCommands: settings.Agent.AllowCommands,
-	}
 }

@@ -40,7 +40,7 @@ func configShow(e *env) *cobra.Command {
 			text, err = yaml.YAMLToJSON(text)
 		}
 		if err == nil {
-			_, err = e.stdout.Write(text)
+			_, err = e.Out.Write(text)
 		}
 		return err
 	}
@@ -58,9 +58,9 @@ func configCheck(e *env) *cobra.Command {
 				return err
 			}
 			if _, err := os.Stat(dir.SettingsFile()); errors.Is(err, fs.ErrNotExist) {
-				return e.println("There is no " + dir.SettingsFile() + ", so the defaults hold.")
+				return e.Println("There is no " + dir.SettingsFile() + ", so the defaults hold.")
 			}
-			return e.println(dir.SettingsFile() + " has no errors.")
+			return e.Println(dir.SettingsFile() + " has no errors.")
 		},
 	}
 }

@@ -8,7 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/askhook/askhook/cmd/internal/terminal"
 	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/openapi/display"
 )
 
 func deliveriesCommand(e *env) *cobra.Command {
@@ -26,7 +28,7 @@ func deliveriesCommand(e *env) *cobra.Command {
 	choiceFlag(cmd, &filter.Status, "status", "only those in this state", "pending", "delivered", "failed", "skipped")
 	limit := cmd.Flags().UintP("limit", "n", 20, "the most to list; 0 lists all")
 	asJSON := jsonFlag(cmd)
-	cmd.RunE = e.calling(openapi.RoleAdmin, listingTimeout, func(ctx context.Context, client *apiClient, _ []string) (err error) {
+	cmd.RunE = e.withClient(openapi.RoleAdmin, listingTimeout, func(ctx context.Context, client *apiClient, _ []string) (err error) {
 		if *endpoint != "" {
 			if filter.EndpointID, err = endpoints().find(ctx, client, *endpoint); err != nil {
 				return err
@@ -97,7 +99,7 @@ func listDeliveries(ctx context.Context, client *apiClient, filter openapi.ListD
 func deliveryTable(found []openapi.Delivery, endpoints []candidate) *table {
 	names := map[string]string{}
 	for _, endpoint := range endpoints {
-		names[endpoint.id] = shorten(endpoint.name, 24)
+		names[endpoint.id] = terminal.Shorten(endpoint.name, 24)
 	}
 	t, now := newTable("ID", "CREATED", "EVENT", "ENDPOINT", "STATUS", "ATTEMPTS", "LAST ATTEMPT"), time.Now()
 	for _, d := range found {
@@ -106,9 +108,9 @@ func deliveryTable(found []openapi.Delivery, endpoints []candidate) *table {
 			endpoint = names[endpoint]
 		}
 		if n := len(d.Attempts); n > 0 {
-			last = shorten(attemptResult(d.Attempts[n-1]), 48)
+			last = terminal.Shorten(attemptResult(d.Attempts[n-1]), 48)
 		}
-		t.add(d.ID, relative(&d.CreatedAt, now), d.EventType, endpoint, string(d.Status), strconv.Itoa(len(d.Attempts)), last)
+		t.add(d.ID, terminal.Relative(&d.CreatedAt, now), d.EventType, endpoint, string(d.Status), strconv.Itoa(len(d.Attempts)), last)
 	}
 	return t
 }
@@ -125,7 +127,7 @@ func describeAttempt(attempt openapi.Attempt) string {
 	if attempt.Ok {
 		verdict = "Delivered"
 	}
-	return joinGiven("\nReply: ", verdict+": "+attemptResult(attempt), oneLine(attempt.Reply))
+	return terminal.Join("\nReply: ", verdict+": "+attemptResult(attempt), display.OneLine(attempt.Reply))
 }
 
 func deliveryShow(e *env) *cobra.Command {
@@ -145,14 +147,14 @@ func deliveryShow(e *env) *cobra.Command {
 			{"Event", d.EventType + " " + d.EventID},
 			{"Endpoint", d.EndpointID},
 			{"Status", string(d.Status)},
-			{"Created", relative(&d.CreatedAt, now)},
+			{"Created", terminal.Relative(&d.CreatedAt, now)},
 		}
 		for i, attempt := range d.Attempts {
 			fields = append(fields,
-				[2]string{fmt.Sprintf("Attempt %d", i+1), relative(&attempt.StartedAt, now) + ": " + attemptResult(attempt)},
+				[2]string{fmt.Sprintf("Attempt %d", i+1), terminal.Relative(&attempt.StartedAt, now) + ": " + attemptResult(attempt)},
 				[2]string{"  Reply", attempt.Reply})
 		}
-		return printFields(e.stdout, append(fields, [2]string{"Next attempt", relative(d.NextAttemptAt, now)}))
+		return printFields(e.Out, append(fields, [2]string{"Next attempt", terminal.Relative(d.NextAttemptAt, now)}))
 	})
 }
 
@@ -167,7 +169,7 @@ func deliveryRetry(e *env) *cobra.Command {
 		if *asJSON {
 			return e.printJSON(reply.JSON202)
 		}
-		e.say("Sending it again. See how it goes with `askhook deliveries show %s`.", id)
+		e.Say("Sending it again. See how it goes with `askhook deliveries show %s`.", id)
 		return nil
 	})
 }

@@ -33,7 +33,7 @@ func emitCommand(e *env) *cobra.Command {
 				return err
 			}
 		}
-		return e.calling(openapi.RoleAgent, requestTimeout, func(ctx context.Context, client *apiClient, _ []string) error {
+		return e.withClient(openapi.RoleAgent, requestTimeout, func(ctx context.Context, client *apiClient, _ []string) error {
 			return e.publish(ctx, client, params, event, *asJSON)
 		})(cmd, args)
 	}
@@ -55,13 +55,13 @@ func (e *env) publish(ctx context.Context, client *apiClient, params openapi.Pub
 	if asJSON {
 		return e.printJSON(reply.JSON202)
 	}
-	return e.println(reply.JSON202.ID)
+	return e.Println(reply.JSON202.ID)
 }
 
 // readObject returns the JSON object in an argument, or for "-" the one on
 // standard input.
 func (e *env) readObject(argument string) (json.RawMessage, error) {
-	source, errorf := e.stdin, fmt.Errorf
+	source, errorf := e.In, fmt.Errorf
 	if argument != "-" {
 		source, errorf = strings.NewReader(argument), usageErrorf
 	}

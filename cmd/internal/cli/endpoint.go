@@ -59,7 +59,7 @@ func endpointAdd(e *env) *cobra.Command {
 	}
 	flags := addEndpointFlags(cmd)
 	asJSON := jsonFlag(cmd)
-	cmd.RunE = e.calling(openapi.RoleAdmin, requestTimeout, func(ctx context.Context, client *apiClient, args []string) error {
+	cmd.RunE = e.withClient(openapi.RoleAdmin, requestTimeout, func(ctx context.Context, client *apiClient, args []string) error {
 		settings, err := flags.settings(nil)
 		if err != nil {
 			return err
@@ -72,8 +72,8 @@ func endpointAdd(e *env) *cobra.Command {
 		if *asJSON {
 			return e.printJSON(reply.JSON201)
 		}
-		defer e.say("\nKeep the secret: it is not shown again. Try the endpoint with `askhook endpoint test %s`.", reply.JSON201.ID)
-		return printEndpoint(e.stdout, *reply.JSON201)
+		defer e.Say("\nKeep the secret: it is not shown again. Try the endpoint with `askhook endpoint test %s`.", reply.JSON201.ID)
+		return printEndpoint(e.Out, *reply.JSON201)
 	})
 	return cmd
 }
@@ -81,7 +81,7 @@ func endpointAdd(e *env) *cobra.Command {
 func endpointList(e *env) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the endpoints and their health", Args: arguments()}
 	asJSON := jsonFlag(cmd)
-	cmd.RunE = e.calling(openapi.RoleAdmin, requestTimeout, func(ctx context.Context, client *apiClient, _ []string) error {
+	cmd.RunE = e.withClient(openapi.RoleAdmin, requestTimeout, func(ctx context.Context, client *apiClient, _ []string) error {
 		all, err := listEndpoints(ctx, client)
 		if err != nil {
 			return err
@@ -102,7 +102,7 @@ func endpointShow(e *env) *cobra.Command {
 		if *asJSON {
 			return e.printJSON(reply.JSON200)
 		}
-		return printEndpoint(e.stdout, *reply.JSON200)
+		return printEndpoint(e.Out, *reply.JSON200)
 	})
 }
 
@@ -141,7 +141,7 @@ func endpointEdit(e *env) *cobra.Command {
 		if *asJSON {
 			return e.printJSON(reply.JSON200)
 		}
-		return printEndpoint(e.stdout, *reply.JSON200)
+		return printEndpoint(e.Out, *reply.JSON200)
 	})
 }
 
@@ -156,7 +156,7 @@ func endpointTest(e *env) *cobra.Command {
 		if *asJSON {
 			err = e.printJSON(reply.JSON200)
 		} else {
-			err = e.println(describeAttempt(*reply.JSON200))
+			err = e.Println(describeAttempt(*reply.JSON200))
 		}
 		if err == nil && !reply.JSON200.Ok {
 			return fmt.Errorf("the test failed. Check that the receiver runs and replies 2xx, and check its URL with `askhook endpoint show %s`", id)
@@ -176,8 +176,8 @@ func endpointRotate(e *env) *cobra.Command {
 		if *asJSON {
 			return e.printJSON(reply.JSON200)
 		}
-		defer e.say("The old secret also signs for 24 hours. Give the receiver the new one before then.")
-		return e.println(reply.JSON200.Secret)
+		defer e.Say("The old secret also signs for 24 hours. Give the receiver the new one before then.")
+		return e.Println(reply.JSON200.Secret)
 	})
 }
 
@@ -201,7 +201,7 @@ func endpointRecover(e *env) *cobra.Command {
 		if *asJSON {
 			return e.printJSON(reply.JSON202)
 		}
-		return e.println(fmt.Sprintf("Deliveries to send again: %d", reply.JSON202.Deliveries))
+		return e.Println(fmt.Sprintf("Deliveries to send again: %d", reply.JSON202.Deliveries))
 	})
 }
 
@@ -211,7 +211,7 @@ func endpointRemove(e *env) *cobra.Command {
 		if _, err := client.DeleteEndpointWithResponse(ctx, id); err != nil {
 			return err
 		}
-		e.say("Removed %s.", id)
+		e.Say("Removed %s.", id)
 		return nil
 	})
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/terminal"
 	"github.com/askhook/askhook/openapi"
 	"github.com/askhook/askhook/webhook"
 )
@@ -66,7 +67,7 @@ func (f *endpointFlags) settings(headers map[string]string) (openapi.EndpointSet
 		CanAnswer:      ifGiven(f, "can-answer", f.canAnswer),
 		CanApprove:     ifGiven(f, "can-approve", f.canApprove),
 		CanDecide:      ifGiven(f, "can-decide", f.canDecide),
-		Events:         trimAll(f.events),
+		Events:         terminal.NonBlank(f.events),
 	}
 	if f.changed("events") && len(settings.Events) == 0 {
 		return settings, usageErrorf("--events is empty. Name some types, or '*' for all")
@@ -116,7 +117,8 @@ func (f *endpointFlags) changeHeaders(before map[string]string) (map[string]stri
 	}
 	for _, name := range f.removeHeaders {
 		count := len(headers)
-		if remove(name); len(headers) == count {
+		remove(name)
+		if len(headers) == count {
 			return nil, fmt.Errorf("the endpoint has no header %q. `askhook endpoint show` lists them", name)
 		}
 	}
@@ -130,17 +132,6 @@ func (f *endpointFlags) changeHeaders(before map[string]string) (map[string]stri
 		headers[name] = strings.TrimSpace(value)
 	}
 	return headers, nil
-}
-
-// trimAll trims each item, and drops the blank ones.
-func trimAll(items []string) []string {
-	var kept []string
-	for _, item := range items {
-		if item = strings.TrimSpace(item); item != "" {
-			kept = append(kept, item)
-		}
-	}
-	return kept
 }
 
 // parseSince reads a duration back from now, a local date, or a time.
@@ -160,8 +151,8 @@ func parseSince(text string, now time.Time) (time.Time, error) {
 func endpointTable(all []openapi.Endpoint) *table {
 	t, now := newTable("ID", "NAME", "HOST", "EVENTS", "STATE", "BACKLOG", "LAST SUCCESS"), time.Now()
 	for _, ep := range all {
-		t.add(ep.ID, shorten(ep.Name, 24), webhook.Redact(ep.URL), shorten(strings.Join(ep.Events, ","), 32),
-			string(ep.Health.State), strconv.Itoa(ep.Health.Backlog), relative(ep.Health.LastSuccessAt, now))
+		t.add(ep.ID, terminal.Shorten(ep.Name, 24), webhook.Redact(ep.URL), terminal.Shorten(strings.Join(ep.Events, ","), 32),
+			string(ep.Health.State), strconv.Itoa(ep.Health.Backlog), terminal.Relative(ep.Health.LastSuccessAt, now))
 	}
 	return t
 }
@@ -200,9 +191,9 @@ func printEndpoint(w io.Writer, ep openapi.Endpoint) error {
 		{"Limits", limits},
 		{"State", string(ep.Health.State)},
 		{"Because", ep.DisabledReason},
-		{"Pause ends", relative(ep.Health.PausedUntil, now)},
+		{"Pause ends", terminal.Relative(ep.Health.PausedUntil, now)},
 		{"Backlog", strconv.Itoa(ep.Health.Backlog)},
-		{"Last success", relative(ep.Health.LastSuccessAt, now)},
-		{"Last error", joinGiven(": ", relative(ep.Health.LastErrorAt, now), ep.Health.LastError)},
+		{"Last success", terminal.Relative(ep.Health.LastSuccessAt, now)},
+		{"Last error", terminal.Join(": ", terminal.Relative(ep.Health.LastErrorAt, now), ep.Health.LastError)},
 	})
 }

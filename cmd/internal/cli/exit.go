@@ -48,10 +48,10 @@ func (e *env) report(cmd *cobra.Command, err error) int {
 		exit = &exitError{code: exitUsage, err: err}
 	}
 	if exit.err != nil {
-		e.say("askhook: %s", strings.TrimSpace(explain(err)))
+		e.Say("askhook: %s", strings.TrimSpace(explain(err)))
 	}
 	if exit.code == exitUsage {
-		e.say("Usage: %s\nRun `%s --help` for more.", cmd.UseLine(), cmd.CommandPath())
+		e.Say("Usage: %s\nRun `%s --help` for more.", cmd.UseLine(), cmd.CommandPath())
 	}
 	return exit.code
 }

@@ -4,13 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/askhook/askhook/cmd/internal/program"
+	"github.com/askhook/askhook/cmd/internal/terminal"
 	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/openapi/display"
 	"github.com/askhook/askhook/webhook"
 )
 
@@ -35,9 +37,9 @@ machine can get the events of any service.`,
 		if *secret != "" && *forwardTo == "" {
 			return usageErrorf("--secret signs what is forwarded, so it needs --forward-to")
 		}
-		ctx, stop := untilInterrupted(cmd.Context())
+		ctx, stop := program.UntilInterrupted(cmd.Context())
 		defer stop()
-		client, err := e.widestClient()
+		client, err := e.adminOrResponder()
 		if err != nil {
 			return err
 		}
@@ -49,17 +51,17 @@ machine can get the events of any service.`,
 			if target, err = forwardTarget(guard, *forwardTo, *secret); err != nil {
 				return err
 			}
-			e.say("Forwarding to %s, signed with %s", webhook.Redact(target.URL), string(target.Secrets[0]))
+			e.Say("Forwarding to %s, signed with %s", webhook.Redact(target.URL), string(target.Secrets[0]))
 		}
-		return e.follow(ctx, client, strings.Join(trimAll(*events), ","), func(event openapi.Event) error {
+		return e.follow(ctx, client, strings.Join(terminal.NonBlank(*events), ","), func(event openapi.Event) error {
 			if err := e.printEvent(event, *asJSON); err != nil || target.URL == "" {
 				return err
 			}
 			attempt := sender.Send(ctx, target, webhook.Event{ID: event.ID, Type: event.Type, Timestamp: event.Timestamp, Data: event.Data})
 			if attempt.OK() {
-				e.say("  forwarded: %d in %d ms", attempt.Status, attempt.Duration.Milliseconds())
+				e.Say("  forwarded: %d in %d ms", attempt.Status, attempt.Duration.Milliseconds())
 			} else {
-				e.say("  not forwarded: %s", attempt.Error)
+				e.Say("  not forwarded: %s", attempt.Error)
 			}
 			return nil
 		})
@@ -92,7 +94,7 @@ func forwardTarget(guard webhook.Guard, address, secret string) (webhook.Target,
 func (e *env) follow(ctx context.Context, client *apiClient, types string, handle func(openapi.Event) error) error {
 	stream, err := client.OpenStream(ctx, openapi.StreamEventsParams{Types: types})
 	for err == nil {
-		e.say("Listening. Ctrl-C stops.")
+		e.Say("Listening. Ctrl-C stops.")
 		for event, broken := stream.Next(); broken == nil; event, broken = stream.Next() {
 			if err := handle(event); err != nil {
 				return errors.Join(err, stream.Close())
@@ -100,7 +102,7 @@ func (e *env) follow(ctx context.Context, client *apiClient, types string, handl
 		}
 		stream.Close()
 		if ctx.Err() == nil {
-			e.say("Lost the service. Trying again.")
+			e.Say("Lost the service. Trying again.")
 		}
 		stream, err = reopen(ctx, client, openapi.StreamEventsParams{Types: types, LastEventID: stream.LastEventID()})
 	}
@@ -110,30 +112,30 @@ func (e *env) follow(ctx context.Context, client *apiClient, types string, handl
 	return err
 }
 
-func reopen(ctx context.Context, client *apiClient, params openapi.StreamEventsParams) (*openapi.Stream, error) {
-	for {
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(time.Second):
-		}
-		stream, err := client.OpenStream(ctx, params)
-		if problem, ok := errors.AsType[*openapi.Problem](err); err == nil || (ok && problem.Status < http.StatusInternalServerError) {
-			return stream, err
-		}
+// reopen pauses first, so that a stream that breaks at once makes no busy loop.
+func reopen(ctx context.Context, client *apiClient, params openapi.StreamEventsParams) (stream *openapi.Stream, err error) {
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-time.After(time.Second / 4):
 	}
+	err = openapi.Retry(ctx, func(ctx context.Context) error {
+		stream, err = client.OpenStream(ctx, params)
+		return err
+	})
+	return stream, err
 }
 
 func (e *env) printEvent(event openapi.Event, asJSON bool) error {
 	var value any = event.Data
-	heading := fmt.Sprintf("%s %s %s ", dim.paint(e.stdout, event.Timestamp.Local().Format(time.TimeOnly)),
-		bold.paint(e.stdout, oneLine(event.Type)), dim.paint(e.stdout, oneLine(event.ID)))
+	heading := fmt.Sprintf("%s %s %s ", terminal.Dim.Paint(e.Out, event.Timestamp.Local().Format(time.TimeOnly)),
+		terminal.Bold.Paint(e.Out, display.OneLine(event.Type)), terminal.Dim.Paint(e.Out, display.OneLine(event.ID)))
 	if asJSON {
 		value, heading = event, ""
 	}
 	line, err := encodeJSON(value, "")
 	if err == nil {
-		_, err = fmt.Fprint(e.stdout, heading, line)
+		_, err = fmt.Fprint(e.Out, heading, line)
 	}
 	return err
 }

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/askhook/askhook/cmd/internal/home"
+	"github.com/askhook/askhook/cmd/internal/terminal"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -43,7 +44,7 @@ ASKHOOK_TOKEN or from standard input. With no URL, it shows the saved login.`,
 			if err := dir.RemoveLogin(); err != nil {
 				return err
 			}
-			e.say("Commands now use this machine's own service.")
+			e.Say("Commands now use this machine's own service.")
 			return nil
 		case len(args) > 0:
 			return e.logIn(cmd.Context(), dir, strings.TrimRight(args[0], "/"), *tokens)
@@ -54,7 +55,7 @@ ASKHOOK_TOKEN or from standard input. With no URL, it shows the saved login.`,
 		if err != nil {
 			return err
 		}
-		return e.println(describeLogin(login))
+		return e.Println(describeLogin(login))
 	}
 	return cmd
 }
@@ -64,7 +65,7 @@ func (e *env) logIn(ctx context.Context, dir home.Dir, address string, tokens []
 	if _, err := openapi.Connect(address, ""); err != nil {
 		return usageErrorf("%w", err)
 	}
-	if tokens = trimAll(tokens); len(tokens) == 0 {
+	if tokens = terminal.NonBlank(tokens); len(tokens) == 0 {
 		if tokens, err = e.readTokens(); err != nil {
 			return err
 		}
@@ -83,12 +84,12 @@ func (e *env) logIn(ctx context.Context, dir home.Dir, address string, tokens []
 	if err := dir.SaveLogin(login); err != nil {
 		return fmt.Errorf("save the login: %w", err)
 	}
-	e.say("%s", describeLogin(login))
+	e.Say("%s", describeLogin(login))
 	if u, _ := url.Parse(address); u.Scheme == "http" && !home.IsLoopback(address) {
-		e.say("askhook: warning: tokens and questions cross the network unencrypted. Prefer https://, or an SSH tunnel")
+		e.Say("askhook: warning: tokens and questions cross the network unencrypted. Prefer https://, or an SSH tunnel")
 	}
 	if home.Getenv("URL") != "" {
-		e.say("askhook: warning: ASKHOOK_URL is set, and outranks the login")
+		e.Say("askhook: warning: ASKHOOK_URL is set, and outranks the login")
 	}
 	return nil
 }
@@ -97,12 +98,12 @@ func (e *env) readTokens() ([]string, error) {
 	text, err := []byte(home.Getenv("TOKEN")), error(nil)
 	switch {
 	case len(text) > 0:
-	case isTerminal(e.stdin):
-		fmt.Fprint(e.stderr, "Token (hidden): ")
-		text, err = term.ReadPassword(int(e.stdin.(*os.File).Fd()))
-		fmt.Fprintln(e.stderr)
+	case terminal.Is(e.In):
+		fmt.Fprint(e.Err, "Token (hidden): ")
+		text, err = term.ReadPassword(int(e.In.(*os.File).Fd()))
+		fmt.Fprintln(e.Err)
 	default:
-		text, err = home.ReadText(e.stdin)
+		text, err = home.ReadText(e.In)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read the token: %w", err)

@@ -23,7 +23,7 @@ It uses the admin token, or a plugin's token from ASKHOOK_TOKEN.`,
 		Example: `  askhook mcp call --plugin notifier docs search '{"query": "retries"}'`,
 		Args:    arguments("SERVER", "TOOL", "[JSON]"),
 	}
-	send := e.calling(openapi.RoleAdmin, receiverTimeout, func(ctx context.Context, client *apiClient, args []string) error {
+	send := e.withClient(openapi.RoleAdmin, receiverTimeout, func(ctx context.Context, client *apiClient, args []string) error {
 		reply, err := client.CallMCPWithResponse(ctx, plugin, args[0], args[1], call)
 		if err != nil {
 			return err

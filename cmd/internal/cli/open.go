@@ -1,16 +1,13 @@
 package cli
 
 import (
-	"context"
 	"io"
-	"os"
-	"runtime"
 	"strings"
 
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
-	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/cmd/internal/app"
 )
 
 func openCommand(e *env) *cobra.Command {
@@ -26,7 +23,7 @@ func openCommand(e *env) *cobra.Command {
 		if cobra.OnlyValidArgs(cmd, args) != nil {
 			return usageErrorf("there is no page %q. Use one of: %s", args[0], strings.Join(cmd.ValidArgs, ", "))
 		}
-		client, err := e.widestClient()
+		client, err := e.adminOrResponder()
 		if err != nil {
 			return err
 		}
@@ -34,36 +31,19 @@ func openCommand(e *env) *cobra.Command {
 		if len(args) > 0 && args[0] != "inbox" {
 			page += args[0]
 		}
-		link, err := signInLink(cmd.Context(), client, page)
+		link, err := app.SignInLink(cmd.Context(), client, page)
 		if err != nil {
 			return err
 		}
-		if !*printOnly && hasDesktop() {
+		if !*printOnly && app.HasDesktop() {
 			browser.Stdout, browser.Stderr = io.Discard, io.Discard
-			if err = browser.OpenURL(link); err == nil {
+			err = browser.OpenURL(link)
+			if err == nil {
 				return nil
 			}
-			e.say("No browser opened (%v). Use this link, which works once:", err)
+			e.Say("No browser opened (%v). Use this link, which works once:", err)
 		}
-		return e.println(link)
+		return e.Println(link)
 	}
 	return cmd
-}
-
-func signInLink(ctx context.Context, client *apiClient, page string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	reply, err := client.CreateSignInLinkWithResponse(ctx, openapi.NewSignInLink{Next: page})
-	if err != nil {
-		return "", err
-	}
-	return reply.JSON201.URL, nil
-}
-
-// hasDesktop reports whether this session can show a window.
-func hasDesktop() bool {
-	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" {
-		return os.Getenv("SSH_CONNECTION") == ""
-	}
-	return os.Getenv("DISPLAY") != "" || os.Getenv("WAYLAND_DISPLAY") != ""
 }

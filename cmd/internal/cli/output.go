@@ -2,46 +2,28 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf16"
 
 	"golang.org/x/text/width"
 
-	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/cmd/internal/terminal"
+	"github.com/askhook/askhook/openapi/display"
 )
 
-// A style is an ANSI text attribute.
-type style string
-
-const (
-	bold   style = "1"
-	dim    style = "2"
-	red    style = "31"
-	green  style = "32"
-	yellow style = "33"
-)
-
-// paint styles text that is bound for the stream, if that takes colour.
-func (s style) paint(stream io.Writer, text string) string {
-	if s == "" || !hasColour(stream) {
-		return text
-	}
-	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
-}
-
-func styleOfState(state string) style {
+func styleOfState(state string) terminal.Style {
 	switch state {
 	case "healthy", "delivered", "answered", "pass":
-		return green
+		return terminal.Green
 	case "pending", "failing", "probing", "paused", "continue":
-		return yellow
+		return terminal.Yellow
 	case "failed", "disabled":
-		return red
+		return terminal.Red
 	}
 	return ""
 }
@@ -53,9 +35,7 @@ func newTable(headings ...string) *table { return &table{headings} }
 
 func (t *table) add(cells ...string) {
 	for i, cell := range cells {
-		if cells[i] = oneLine(cell); cells[i] == "" {
-			cells[i] = "-"
-		}
+		cells[i] = cmp.Or(display.OneLine(cell), "-")
 	}
 	*t = append(*t, cells)
 }
@@ -72,11 +52,11 @@ func (t table) print(w io.Writer) error {
 	var text strings.Builder
 	for r, row := range t {
 		for i, cell := range row {
-			look := dim
+			look := terminal.Dim
 			if r > 0 {
 				look = styleOfState(cell)
 			}
-			text.WriteString(look.paint(w, cell))
+			text.WriteString(look.Paint(w, cell))
 			if i < len(row)-1 {
 				text.WriteString(strings.Repeat(" ", widths[i]-columns(cell)+2))
 			}
@@ -92,8 +72,8 @@ func (t table) print(w io.Writer) error {
 func printFields(w io.Writer, fields [][2]string) error {
 	var text strings.Builder
 	for _, field := range fields {
-		if value := oneLine(field[1]); value != "" {
-			fmt.Fprintf(&text, "%s %s\n", dim.paint(w, fmt.Sprintf("%-13s", field[0])), styleOfState(value).paint(w, value))
+		if value := display.OneLine(field[1]); value != "" {
+			fmt.Fprintf(&text, "%s %s\n", terminal.Dim.Paint(w, fmt.Sprintf("%-13s", field[0])), styleOfState(value).Paint(w, value))
 		}
 	}
 	_, err := io.WriteString(w, text.String())
@@ -115,43 +95,6 @@ func columns(text string) int {
 	return n
 }
 
-// oneLine makes any text safe to print on one line.
-func oneLine(text string) string {
-	return strings.Join(strings.Fields(openapi.Visible(text)), " ")
-}
-
-// shorten cuts text visibly to a number of characters.
-func shorten(text string, limit int) string {
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
-	}
-	return text
-}
-
-// relative words a time as "3m ago" or "in 2h", and nil as "".
-func relative(t *time.Time, now time.Time) string {
-	if t == nil {
-		return ""
-	}
-	var amount string
-	switch d := now.Sub(*t).Abs(); {
-	case d < time.Second:
-		return "now"
-	case d < time.Minute:
-		amount = fmt.Sprintf("%ds", d/time.Second)
-	case d < time.Hour:
-		amount = fmt.Sprintf("%dm", d/time.Minute)
-	case d < 48*time.Hour:
-		amount = fmt.Sprintf("%dh", d/time.Hour)
-	default:
-		amount = fmt.Sprintf("%dd", d/(24*time.Hour))
-	}
-	if t.After(now) {
-		return "in " + amount
-	}
-	return amount + " ago"
-}
-
 // encodeJSON returns JSON that is safe on a terminal, and ends in a newline.
 // The standard encoder leaves direction marks and the upper control characters
 // as they are. With no indent, it is one line.
@@ -165,7 +108,7 @@ func encodeJSON(value any, indent string) (string, error) {
 	}
 	var safe strings.Builder
 	for _, r := range raw.String() {
-		if r < unicode.MaxASCII || openapi.Visible(string(r)) == string(r) {
+		if r < unicode.MaxASCII || display.Visible(string(r)) == string(r) {
 			safe.WriteRune(r)
 			continue
 		}
@@ -182,20 +125,15 @@ func printList[T any](e *env, items []T, asJSON bool, empty string, tabulate fun
 	case asJSON:
 		return e.printJSON(items)
 	case len(items) == 0:
-		e.say("%s", empty)
+		e.Say("%s", empty)
 		return nil
 	}
-	return tabulate(items).print(e.stdout)
+	return tabulate(items).print(e.Out)
 }
 
 // mentionLimit says so when a listing may have been cut short.
 func (e *env) mentionLimit(listed int, limit uint) {
 	if limit > 0 && listed == int(limit) {
-		e.say("That is the newest %d. --limit 0 lists all.", limit)
+		e.Say("That is the newest %d. --limit 0 lists all.", limit)
 	}
-}
-
-// joinGiven joins the parts that are not blank.
-func joinGiven(separator string, parts ...string) string {
-	return strings.Join(trimAll(parts), separator)
 }

@@ -2,14 +2,9 @@ package cli
 
 import (
 	"encoding/json"
-	"errors"
-	"log/slog"
 	"strconv"
 	"strings"
 	"testing"
-	"time"
-
-	"github.com/askhook/askhook/webhook"
 )
 
 func TestATableAlignsWideTextAndKeepsARowOnOneLine(t *testing.T) {
@@ -32,15 +27,6 @@ func TestJSONIsSafeOnATerminalAndMeansTheSame(t *testing.T) {
 	}
 }
 
-func TestRelativeTimes(t *testing.T) {
-	now := time.Now()
-	for offset, want := range map[time.Duration]string{0: "now", -59 * time.Second: "59s ago", 90 * time.Second: "in 1m", -47 * time.Hour: "47h ago", -72 * time.Hour: "3d ago"} {
-		if got := relative(new(now.Add(offset)), now); got != want {
-			t.Errorf("%s: got %q, want %q", offset, got, want)
-		}
-	}
-}
-
 func TestCollectFollowsShortPagesUpToItsLimit(t *testing.T) {
 	const stored = 7
 	page := func(size int, cursor string) (items []int, next *string, _ error) {
@@ -57,15 +43,5 @@ func TestCollectFollowsShortPagesUpToItsLimit(t *testing.T) {
 		if got, err := collect(limit, page); err != nil || len(got) != want || got[want-1] != want-1 {
 			t.Errorf("limit %d: got %v, %v", limit, got, err)
 		}
-	}
-}
-
-func TestAWarningReadsAsASentenceAndHidesSecrets(t *testing.T) {
-	var got strings.Builder
-	logger := slog.New(warnings{env: &env{stderr: &got}}).With("secret", webhook.NewSecret())
-	logger.Info("started")
-	logger.Warn("hook failed", "error", errors.New("exit\x1b 1"), "event", "on_clarify")
-	if want := "askhook: warning: hook failed (secret [hidden], event on_clarify): exit\\u001B 1\n"; got.String() != want {
-		t.Errorf("got %q, want %q", &got, want)
 	}
 }

@@ -9,7 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/askhook/askhook/agent/clarify"
+	"github.com/askhook/askhook/cmd/internal/terminal"
 	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/openapi/catalog"
+	"github.com/askhook/askhook/openapi/display"
 )
 
 func questionsCommand(e *env) *cobra.Command {
@@ -25,7 +28,7 @@ func questionsCommand(e *env) *cobra.Command {
 	cmd.Flags().StringVar(&filter.Search, "search", "", "only those that mention this `text`")
 	limit := cmd.Flags().UintP("limit", "n", 20, "the most to list from the history; 0 lists all")
 	asJSON := jsonFlag(cmd)
-	cmd.RunE = e.calling(openapi.RoleResponder, listingTimeout, func(ctx context.Context, client *apiClient, _ []string) error {
+	cmd.RunE = e.withClient(openapi.RoleResponder, listingTimeout, func(ctx context.Context, client *apiClient, _ []string) error {
 		if filter.Status == "" && !*all {
 			filter.Status = openapi.QuestionPending
 		}
@@ -62,23 +65,23 @@ func (e *env) printPending(ctx context.Context, client *apiClient, filter openap
 	case asJSON:
 		return e.printJSON(pending)
 	case len(pending) == 0:
-		e.say("Nothing is waiting.")
+		e.Say("Nothing is waiting.")
 		return nil
 	}
 	for _, q := range pending {
-		heading := bold.paint(e.stdout, oneLine(q.ID)) + "  " + dim.paint(e.stdout, oneLine(describeOrigin(q, time.Now())))
-		if _, err := fmt.Fprintf(e.stdout, "%s\n%s\n", heading, describeQuestion(q)); err != nil {
+		heading := terminal.Bold.Paint(e.Out, display.OneLine(q.ID)) + "  " + terminal.Dim.Paint(e.Out, display.OneLine(describeOrigin(q, time.Now())))
+		if _, err := fmt.Fprintf(e.Out, "%s\n%s\n", heading, describeQuestion(q)); err != nil {
 			return err
 		}
 	}
-	e.say("Answer with `askhook answer ID TEXT`. The last four characters of an id are enough.")
+	e.Say("Answer with `askhook answer ID TEXT`. The last four characters of an id are enough.")
 	return nil
 }
 
 func describeOrigin(q openapi.Question, now time.Time) string {
-	origin := joinGiven(" · ", q.Agent, q.Cwd, relative(&q.CreatedAt, now))
+	origin := terminal.Join(" · ", catalog.Title(q.Agent), q.Cwd, terminal.Relative(&q.CreatedAt, now))
 	if q.ExpiresAt != nil {
-		origin += " · expires " + relative(q.ExpiresAt, now)
+		origin += " · expires " + terminal.Relative(q.ExpiresAt, now)
 	}
 	return origin
 }
@@ -92,7 +95,7 @@ func describeQuestion(q openapi.Question) string {
 	}
 	for i, label := range q.Choices {
 		if i < len(q.Descriptions) {
-			label = joinGiven(": ", label, q.Descriptions[i])
+			label = terminal.Join(": ", label, q.Descriptions[i])
 		}
 		lines = append(lines, fmt.Sprintf("%d. %s", i+1, strings.ReplaceAll(label, "\n", "\n   ")))
 	}
@@ -102,14 +105,14 @@ func describeQuestion(q openapi.Question) string {
 	case q.MultiSelect:
 		lines = append(lines, "(Choose one or more, such as 1,2.)")
 	}
-	return "  " + strings.ReplaceAll(openapi.Visible(strings.Join(lines, "\n")), "\n", "\n  ") + "\n"
+	return "  " + strings.ReplaceAll(display.Visible(strings.Join(lines, "\n")), "\n", "\n  ") + "\n"
 }
 
 func historyTable(found []openapi.Question) *table {
 	t, now := newTable("ID", "ASKED", "AGENT", "STATUS", "QUESTION", "ANSWER"), time.Now()
 	for _, q := range found {
-		outcome := joinGiven(", ", append(clarify.Result(q).Responses(), q.CancelReason)...)
-		t.add(q.ID, relative(&q.CreatedAt, now), shorten(q.Agent, 16), string(q.Status), shorten(q.Question, 40), shorten(outcome, 30))
+		outcome := terminal.Join(", ", append(clarify.Result(q).Responses(), q.CancelReason)...)
+		t.add(q.ID, terminal.Relative(&q.CreatedAt, now), terminal.Shorten(q.Agent, 16), string(q.Status), terminal.Shorten(q.Question, 40), terminal.Shorten(outcome, 30))
 	}
 	return t
 }

@@ -11,7 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/terminal"
 	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/openapi/display"
 )
 
 const (
@@ -26,9 +28,9 @@ const (
 
 type apiClient = openapi.ClientWithResponses
 
-// calling returns a RunE that works through a client of the role, for at most
+// withClient returns a RunE that works through a client of the role, for at most
 // the timeout.
-func (e *env) calling(role openapi.Role, timeout time.Duration, run func(context.Context, *apiClient, []string) error) func(*cobra.Command, []string) error {
+func (e *env) withClient(role openapi.Role, timeout time.Duration, run func(context.Context, *apiClient, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		client, err := e.client(role)
 		if err != nil {
@@ -44,9 +46,9 @@ func (e *env) calling(role openapi.Role, timeout time.Duration, run func(context
 	}
 }
 
-// widestClient returns an admin's client where there is such a token, and
+// adminOrResponder returns an admin's client where there is such a token, and
 // otherwise a responder's.
-func (e *env) widestClient() (*apiClient, error) {
+func (e *env) adminOrResponder() (*apiClient, error) {
 	if client, err := e.client(openapi.RoleAdmin); err == nil {
 		return client, nil
 	}
@@ -66,7 +68,8 @@ func collect[T any](limit int, page func(size int, cursor string) ([]T, *string,
 		if err != nil {
 			return nil, err
 		}
-		if all = append(all, items...); next == nil || (limit > 0 && len(all) >= limit) {
+		all = append(all, items...)
+		if next == nil || (limit > 0 && len(all) >= limit) {
 			return all, nil
 		}
 		cursor = *next
@@ -132,7 +135,7 @@ func (f finder) complete(e *env, role openapi.Role) cobra.CompletionFunc {
 		all, _ := f.list(ctx, client) // A shell has nowhere to show an error.
 		var ids []cobra.Completion
 		for _, c := range all {
-			ids = append(ids, cobra.CompletionWithDesc(c.id, shorten(oneLine(c.name+c.hint), 60)))
+			ids = append(ids, cobra.CompletionWithDesc(c.id, terminal.Shorten(display.OneLine(c.name+c.hint), 60)))
 		}
 		return ids, cobra.ShellCompDirectiveNoFileComp
 	}
@@ -142,7 +145,7 @@ func (f finder) complete(e *env, role openapi.Role) cobra.CompletionFunc {
 func (f finder) onOne(e *env, cmd *cobra.Command, timeout time.Duration, run func(ctx context.Context, client *apiClient, id string) error) *cobra.Command {
 	cmd.Args = arguments("ID")
 	cmd.ValidArgsFunction = f.complete(e, openapi.RoleAdmin)
-	cmd.RunE = e.calling(openapi.RoleAdmin, timeout, func(ctx context.Context, client *apiClient, args []string) error {
+	cmd.RunE = e.withClient(openapi.RoleAdmin, timeout, func(ctx context.Context, client *apiClient, args []string) error {
 		id, err := f.find(ctx, client, args[0])
 		if err != nil {
 			return err

@@ -1,4 +1,5 @@
-// Package cli holds the commands of askhook.
+// Package cli holds the commands of askhook: it reads their flags, calls the
+// package or the API that does the work, and prints the result.
 package cli
 
 import (
@@ -9,6 +10,9 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/askhook/askhook/cmd/internal/program"
+	"github.com/askhook/askhook/cmd/internal/terminal"
 )
 
 // Help lists the commands in the order that a newcomer meets them.
@@ -16,7 +20,7 @@ func init() { cobra.EnableCommandSorting = false }
 
 // Run runs one command line and returns its exit code.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	e := &env{stdin: stdin, stdout: stdout, stderr: stderr}
+	e := &env{terminal.Streams{In: stdin, Out: stdout, Err: stderr}}
 	root := newRoot(e)
 	root.SetArgs(append([]string{}, args...)) // Given nil, cobra would read os.Args.
 	cmd, err := root.ExecuteContextC(ctx)
@@ -37,13 +41,13 @@ func newRoot(e *env) *cobra.Command {
 		Example: `  askhook up                                            # start the service and the tray
   askhook ask "Which database?" -c Postgres -c SQLite   # ask, and wait for the answer
   askhook setup                                         # connect the agents that you use`,
-		Version:       buildVersion(),
+		Version:       program.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetIn(e.stdin)
-	root.SetOut(e.stdout)
-	root.SetErr(e.stderr)
+	root.SetIn(e.In)
+	root.SetOut(e.Out)
+	root.SetErr(e.Err)
 	root.SetFlagErrorFunc(explainFlag)
 	root.SetVersionTemplate("askhook {{.Version}}\n")
 

@@ -1,14 +1,14 @@
 package cli
 
 import (
-	"context"
 	"log/slog"
 
 	"github.com/spf13/cobra"
 
+	"github.com/askhook/askhook/cmd/internal/app"
 	"github.com/askhook/askhook/cmd/internal/config"
 	"github.com/askhook/askhook/cmd/internal/home"
-	"github.com/askhook/askhook/server"
+	"github.com/askhook/askhook/cmd/internal/program"
 )
 
 func serveCommand(e *env) *cobra.Command {
@@ -25,18 +25,15 @@ ASKHOOK_LOG_FORMAT=json gives JSON lines.`,
 	}
 	load := addServiceFlags(e, cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		ctx, stop := untilInterrupted(cmd.Context())
+		ctx, stop := program.UntilInterrupted(cmd.Context())
 		defer stop()
 		dir, settings, err := load()
 		if err != nil {
 			return err
 		}
-		logger := e.logger(slog.LevelInfo)
-		service, err := openService(ctx, dir, settings, logger)
-		if err != nil {
-			return err
-		}
-		return runService(ctx, service, dir, settings, logger)
+		a := app.New(dir, settings, e.Logger(slog.LevelInfo))
+		defer a.Close()
+		return a.Serve(ctx)
 	}
 	return cmd
 }
@@ -48,36 +45,17 @@ func addServiceFlags(e *env, cmd *cobra.Command) func() (home.Dir, config.Settin
 	return func() (home.Dir, config.Settings, error) {
 		dir, settings, err := e.load()
 		if *listen != "" {
-			if settings.Listen = *listen; config.CheckListen(*listen) != nil {
-				err = usageErrorf("--listen %w", config.CheckListen(*listen))
+			settings.Listen = *listen
+			if bad := config.CheckListen(*listen); bad != nil {
+				err = usageErrorf("--listen %w", bad)
 			}
 		}
 		if *database != "" {
-			if settings.Database = *database; config.CheckDatabase(*database) != nil {
-				err = usageErrorf("--database %w", config.CheckDatabase(*database))
+			settings.Database = *database
+			if bad := config.CheckDatabase(*database); bad != nil {
+				err = usageErrorf("--database %w", bad)
 			}
 		}
 		return dir, settings, err
 	}
-}
-
-// openService opens the store and listens. The caller must then run the
-// service, which is what closes it.
-func openService(ctx context.Context, dir home.Dir, settings config.Settings, logger *slog.Logger) (*server.Server, error) {
-	if err := dir.Make(); err != nil {
-		return nil, err
-	}
-	return server.Open(ctx, server.Config{
-		Home:          string(dir),
-		Listen:        settings.Listen,
-		PublicURL:     settings.PublicURL,
-		Database:      settings.Database,
-		TLSCert:       settings.TLS.Cert,
-		TLSKey:        settings.TLS.Key,
-		AdminToken:    home.Getenv("ADMIN_TOKEN"),
-		Version:       buildVersion(),
-		Retention:     settings.Retention,
-		AllowNetworks: settings.Delivery.AllowNetworks,
-		Logger:        logger,
-	})
 }

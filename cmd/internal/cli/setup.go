@@ -4,35 +4,43 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/askhook/askhook/cmd/internal/home"
 	"github.com/askhook/askhook/cmd/internal/setup"
+	"github.com/askhook/askhook/cmd/internal/terminal"
+	"github.com/askhook/askhook/openapi/catalog"
 )
 
-var outsideAgents = []string{"claude", "codex", "gemini", "hermes"}
+func agentNames() (names []string) {
+	for _, agent := range catalog.Agents() {
+		names = append(names, agent.Name)
+	}
+	return names
+}
 
 type setupOptions struct{ remove, dryRun bool }
 
 func setupCommand(e *env) *cobra.Command {
 	var options setupOptions
+	var titles []string
+	for _, agent := range catalog.Agents() {
+		titles = append(titles, agent.Title)
+	}
 	cmd := &cobra.Command{
 		Use:   "setup [AGENT]...",
-		Short: "Connect Claude Code, Codex, Gemini CLI or Hermes",
-		Long: `Adds askhook's hooks and its MCP server to an agent's settings. AGENT is claude,
-codex, gemini or hermes. With no name, it connects the agents that it finds.
+		Short: "Connect " + terminal.List(titles, "or"),
+		Long: `Adds askhook's hooks and its MCP server to an agent's settings. With no name, it
+connects the agents that it finds. AGENT is ` + terminal.List(agentNames(), "or") + `.
 
 It changes only its own entries, and keeps a backup beside each file.`,
 		Example: `  askhook setup
   askhook setup claude --dry-run
   askhook setup --remove`,
-		ValidArgs: outsideAgents,
+		ValidArgs: agentNames(),
 		RunE:      func(_ *cobra.Command, names []string) error { return e.setUp(names, options) },
 	}
 	cmd.Flags().BoolVar(&options.remove, "remove", false, "take askhook's entries out again")
@@ -42,8 +50,8 @@ It changes only its own entries, and keeps a backup beside each file.`,
 
 func (e *env) setUp(names []string, options setupOptions) error {
 	for _, name := range names {
-		if !slices.Contains(outsideAgents, name) {
-			return usageErrorf("unknown agent %q. Use one of: %s", name, strings.Join(outsideAgents, ", "))
+		if !slices.Contains(agentNames(), name) {
+			return usageErrorf("unknown agent %q. Use one of: %s", name, strings.Join(agentNames(), ", "))
 		}
 	}
 	agents, err := setup.Agents()
@@ -54,10 +62,10 @@ func (e *env) setUp(names []string, options setupOptions) error {
 		return !slices.Contains(names, a.Name) && (len(names) > 0 || !a.Found())
 	})
 	if len(agents) == 0 {
-		e.say("Found none of %s. To set one up anyway, name it: askhook setup claude", strings.Join(outsideAgents, ", "))
+		e.Say("Found none of %s. To set one up anyway, name it: askhook setup claude", strings.Join(agentNames(), ", "))
 		return nil
 	}
-	program, err := thisProgram()
+	program, err := setup.ThisProgram()
 	if err != nil {
 		return err
 	}
@@ -70,15 +78,15 @@ func (e *env) setUp(names []string, options setupOptions) error {
 			failures = append(failures, fmt.Errorf("%w. Put that right, then run this command again", err))
 		}
 	}
-	fmt.Fprint(e.stdout, report.String())
+	fmt.Fprint(e.Out, report.String())
 	switch {
 	case options.dryRun:
-		e.say("This was a dry run: nothing was changed.")
+		e.Say("This was a dry run: nothing was changed.")
 	case options.remove || len(failures) == len(agents):
 	case program.Home != "":
-		e.say("ASKHOOK_HOME is set here. Start your agents with the same value, then check with `askhook doctor`.")
+		e.Say("ASKHOOK_HOME is set here. Start your agents with the same value, then check with `askhook doctor`.")
 	default:
-		e.say("Keep `askhook up` running, and check it all with `askhook doctor`.")
+		e.Say("Keep `askhook up` running, and check it all with `askhook doctor`.")
 	}
 	return errors.Join(failures...)
 }
@@ -114,29 +122,4 @@ func setUpAgent(report io.Writer, agent setup.Agent, program setup.Program, opti
 	}
 	fmt.Fprintln(report)
 	return nil
-}
-
-// thisProgram describes the running askhook. It prefers the name by which it
-// is run to the file behind that, which may move with each upgrade.
-func thisProgram() (setup.Program, error) {
-	path, err := os.Executable()
-	if err != nil {
-		return setup.Program{}, fmt.Errorf("find askhook's own path: %w", err)
-	}
-	running, _ := os.Stat(path)
-	for _, name := range []string{"askhook", os.Args[0]} {
-		found, _ := exec.LookPath(name)
-		if info, err := os.Stat(found); err == nil && os.SameFile(info, running) {
-			if found, err = filepath.Abs(found); err == nil {
-				path = found
-				break
-			}
-		}
-	}
-	program := setup.Program{Path: path}
-	dir, err := home.Find()
-	if user, _ := os.UserHomeDir(); string(dir) != filepath.Join(user, ".askhook") {
-		program.Home = string(dir)
-	}
-	return program, err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/askhook/askhook/cmd/internal/config"
 	"github.com/askhook/askhook/cmd/internal/home"
+	"github.com/askhook/askhook/cmd/internal/program"
 	"github.com/askhook/askhook/server"
 )
 
@@ -20,7 +21,7 @@ To restore it, stop the service, delete askhook.db-wal and askhook.db-shm if the
 and put the copy in place of askhook.db.`,
 		Args: arguments("FILE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx, stop := untilInterrupted(cmd.Context())
+			ctx, stop := program.UntilInterrupted(cmd.Context())
 			defer stop()
 			dir, settings, err := e.load()
 			if err != nil {
@@ -32,7 +33,7 @@ and put the copy in place of askhook.db.`,
 			if err := server.Backup(ctx, string(dir), args[0]); err != nil {
 				return err
 			}
-			e.say("Backed up to %s.", args[0])
+			e.Say("Backed up to %s.", args[0])
 			return nil
 		},
 	}
@@ -54,7 +55,7 @@ func migrateCommand(e *env) *cobra.Command {
 		if err := config.CheckDatabase(*to); err != nil {
 			return usageErrorf("--to %w", err)
 		}
-		ctx, stop := untilInterrupted(cmd.Context())
+		ctx, stop := program.UntilInterrupted(cmd.Context())
 		defer stop()
 		dir, err := home.Find()
 		if err != nil {
@@ -63,7 +64,7 @@ func migrateCommand(e *env) *cobra.Command {
 		if err := server.Migrate(ctx, string(dir), *to); err != nil {
 			return err
 		}
-		e.say("Copied. Set `database` in %s to that URL, and start the service.", dir.SettingsFile())
+		e.Say("Copied. Set `database` in %s to that URL, and start the service.", dir.SettingsFile())
 		return nil
 	}
 	return cmd

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/askhook/askhook/cmd/internal/terminal"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -60,7 +61,7 @@ func tokenCreate(e *env) *cobra.Command {
 		token.Name = cmp.Or(append(args, token.Name, token.Plugin, string(token.Role))...)
 		return nil
 	}
-	cmd.RunE = e.calling(openapi.RoleAdmin, requestTimeout, func(ctx context.Context, client *apiClient, _ []string) error {
+	cmd.RunE = e.withClient(openapi.RoleAdmin, requestTimeout, func(ctx context.Context, client *apiClient, _ []string) error {
 		reply, err := client.CreateTokenWithResponse(ctx, token)
 		if err != nil {
 			return err
@@ -68,8 +69,8 @@ func tokenCreate(e *env) *cobra.Command {
 		if *asJSON {
 			return e.printJSON(reply.JSON201)
 		}
-		defer e.say("Created %s with the %s role. Keep the token: it is not shown again.", reply.JSON201.ID, reply.JSON201.Role)
-		return e.println(reply.JSON201.Token)
+		defer e.Say("Created %s with the %s role. Keep the token: it is not shown again.", reply.JSON201.ID, reply.JSON201.Role)
+		return e.Println(reply.JSON201.Token)
 	})
 	return cmd
 }
@@ -77,7 +78,7 @@ func tokenCreate(e *env) *cobra.Command {
 func tokenList(e *env) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the tokens", Args: arguments()}
 	asJSON := jsonFlag(cmd)
-	cmd.RunE = e.calling(openapi.RoleAdmin, requestTimeout, func(ctx context.Context, client *apiClient, _ []string) error {
+	cmd.RunE = e.withClient(openapi.RoleAdmin, requestTimeout, func(ctx context.Context, client *apiClient, _ []string) error {
 		all, err := listTokens(ctx, client)
 		if err != nil {
 			return err
@@ -85,7 +86,7 @@ func tokenList(e *env) *cobra.Command {
 		return printList(e, all, *asJSON, "There are no tokens.", func(all []openapi.Token) *table {
 			t, now := newTable("ID", "NAME", "ROLE", "CREATED"), time.Now()
 			for _, token := range all {
-				t.add(token.ID, shorten(token.Name, 40), joinGiven(":", string(token.Role), token.Plugin), relative(&token.CreatedAt, now))
+				t.add(token.ID, terminal.Shorten(token.Name, 40), terminal.Join(":", string(token.Role), token.Plugin), terminal.Relative(&token.CreatedAt, now))
 			}
 			return t
 		})
@@ -108,7 +109,7 @@ func tokenRevoke(e *env) *cobra.Command {
 		if _, err := client.RevokeTokenWithResponse(ctx, id); err != nil {
 			return err
 		}
-		e.say("Revoked %s.", id)
+		e.Say("Revoked %s.", id)
 		return nil
 	})
 }

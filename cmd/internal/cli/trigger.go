@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/askhook/askhook/agent/clarify"
+	"github.com/askhook/askhook/cmd/internal/app"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -51,18 +52,18 @@ func triggerCommand(e *env) *cobra.Command {
 		case openapi.TypeClarify, openapi.TypeApproval:
 			return t.ask(cmd.Context())
 		case openapi.TypeClarifyResolved, openapi.TypeApprovalResolved:
-			return e.calling(openapi.RoleAdmin, requestTimeout, t.resolve)(cmd, args)
+			return e.withClient(openapi.RoleAdmin, requestTimeout, t.resolve)(cmd, args)
 		case openapi.TypePreVerify:
-			return e.calling(openapi.RoleAgent, receiverTimeout, t.decide)(cmd, args)
+			return e.withClient(openapi.RoleAgent, receiverTimeout, t.decide)(cmd, args)
 		case openapi.TypeEndpointTest:
-			return e.calling(openapi.RoleAdmin, receiverTimeout, t.test)(cmd, args)
+			return e.withClient(openapi.RoleAdmin, receiverTimeout, t.test)(cmd, args)
 		case openapi.TypeEndpointDisabled:
 			return errors.New("only the service raises endpoint.disabled. To see one, add an endpoint that replies 410 and emit an event")
 		}
 		if t.data == nil {
 			return usageErrorf("%q is no event type. Use a dotted name, or one of: %s", t.event, strings.Join(slices.Sorted(maps.Keys(examples)), ", "))
 		}
-		return e.calling(openapi.RoleAgent, requestTimeout, func(ctx context.Context, client *apiClient, _ []string) error {
+		return e.withClient(openapi.RoleAgent, requestTimeout, func(ctx context.Context, client *apiClient, _ []string) error {
 			return e.publish(ctx, client, openapi.PublishParams{}, openapi.NewEvent{Type: t.event, Data: t.data}, t.asJSON)
 		})(cmd, args)
 	}
@@ -108,7 +109,7 @@ func (t trigger) question() (request openapi.NewQuestion, answer openapi.NewAnsw
 	if err := errors.Join(json.Unmarshal(t.data, &example), json.Unmarshal(t.data, &request)); err != nil {
 		return request, answer, err
 	}
-	request.Choices, request.LeaseSeconds = nil, askLeaseSeconds
+	request.Choices, request.LeaseSeconds = nil, app.LeaseSeconds
 	if example.Kind == openapi.KindQuestion {
 		var choices []map[string]string
 		for i, label := range example.Choices {
@@ -131,7 +132,7 @@ func (t trigger) ask(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	t.say("Asking %q, and waiting for an answer. Ctrl-C withdraws it.", request.Question)
+	t.Say("Asking %q, and waiting for an answer. Ctrl-C withdraws it.", request.Question)
 	return t.askAndPrint(ctx, &clarify.Asker{Service: client}, request, t.asJSON)
 }
 

@@ -87,7 +87,8 @@ func (r release) buildFor(system, arch string) ([]string, error) {
 // compile builds without cgo, so the Linux tray needs no GTK. The macOS tray
 // cannot be built that way, and is left out.
 func (r release) compile(system, arch, dir string) error {
-	programs := map[string]string{"askhook": "-X github.com/askhook/askhook/cmd/internal/cli.version=" + r.version}
+	setVersion := "-X github.com/askhook/askhook/cmd/internal/program.version=" + r.version
+	programs := map[string]string{"askhook": setVersion, "askhook-hook": setVersion}
 	switch system {
 	case "linux":
 		programs["askhook-tray"] = ""
@@ -108,6 +109,7 @@ func (r release) compile(system, arch, dir string) error {
 func (r release) writeDeb(file, arch, top string) error {
 	for _, move := range [][2]string{
 		{"askhook", "usr/bin/askhook"},
+		{"askhook-hook", "usr/bin/askhook-hook"},
 		{"askhook-tray", "usr/bin/askhook-tray"},
 		{"askhook.service", "usr/lib/systemd/system/askhook.service"},
 		{"share", "usr/share"},

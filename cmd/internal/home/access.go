@@ -100,9 +100,6 @@ func (d Dir) Access(role openapi.Role, address string) (Access, error) {
 	return access, err
 }
 
-// Getenv returns the variable ASKHOOK_name, trimmed.
-func Getenv(name string) string { return strings.TrimSpace(os.Getenv("ASKHOOK_" + name)) }
-
 // token reads this home's token file for the role.
 func (d Dir) token(role openapi.Role) (string, error) {
 	file := d.Path("token")

@@ -31,6 +31,15 @@ func Find() (Dir, error) {
 	return Dir(dir), nil
 }
 
+// Override returns the ASKHOOK_HOME that another process needs to find this
+// home, or "" if it is the default one.
+func (d Dir) Override() string {
+	if user, _ := os.UserHomeDir(); string(d) == filepath.Join(user, ".askhook") {
+		return ""
+	}
+	return string(d)
+}
+
 // Path returns the path of a file in the home, such as Path("logs", "hook.log").
 func (d Dir) Path(names ...string) string {
 	return filepath.Join(append([]string{string(d)}, names...)...)

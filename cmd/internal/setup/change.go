@@ -47,7 +47,7 @@ func (a Agent) Remove(program Program) ([]Change, error) {
 func (a Agent) plan(program Program, change func(file, target) (Change, error)) ([]Change, error) {
 	var changes []Change
 	for _, f := range a.files {
-		c, err := change(f, target{program, a.Name})
+		c, err := change(f, target{program, a})
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", f.path, err)
 		}
@@ -63,7 +63,7 @@ func (a Agent) plan(program Program, change func(file, target) (Change, error)) 
 // its name.
 func (a Agent) Programs(program Program) ([]string, error) {
 	var programs []string
-	t := target{program, a.Name}
+	t := target{program, a}
 	for _, f := range a.files {
 		_, doc, err := f.open()
 		if err != nil {

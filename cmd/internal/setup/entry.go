@@ -3,29 +3,11 @@ package setup
 import (
 	"fmt"
 	"iter"
-	"path"
-	"path/filepath"
 	"reflect"
-	"runtime"
 	"strings"
 
 	"github.com/askhook/askhook/cmd/internal/setup/edit"
 )
-
-// A Program is the askhook that an agent is to run.
-type Program struct {
-	// Path is absolute, and should stay the same across upgrades.
-	Path string
-	// Home is ASKHOOK_HOME where it is not the default. It goes into the MCP
-	// server's entry, since some agents give such a server little environment.
-	Home string
-}
-
-// A target is one program for one agent.
-type target struct {
-	Program
-	agent string
-}
 
 // An entry is one thing that askhook adds to a settings file.
 type entry struct {
@@ -35,8 +17,8 @@ type entry struct {
 	add func(*edit.Document, target) (string, error)
 	// find returns where this entry stands already, whichever askhook it runs.
 	find func(*edit.Document, target) []edit.Path
-	// command, if set, gives what the entry's "command" should be.
-	command func(target) string
+	// command, if set, gives what the entry's "command" should be, from what it is.
+	command func(t target, present string) string
 	// takesHome says that the entry's "env" names the program's home.
 	takesHome bool
 }
@@ -49,16 +31,17 @@ func hookEntry(event, template string) entry {
 		command: target.hookCommand,
 		add: func(doc *edit.Document, t target) (string, error) {
 			for _, command := range commandsIn(doc, list) {
-				if strings.Contains(command, t.hookCommand()) {
+				if strings.Contains(command, t.fullCommand()) || strings.Contains(command, t.thinCommand()) {
 					return "", nil // The user has wrapped it. A second would ask everything twice.
 				}
 			}
-			return t.hookCommand(), doc.Append(list, fmt.Sprintf(template, edit.Quote(t.hookCommand())))
+			command := t.hookCommand("")
+			return command, doc.Append(list, fmt.Sprintf(template, edit.Quote(command)))
 		},
 		find: func(doc *edit.Document, t target) []edit.Path {
 			var found []edit.Path
 			for hook, command := range commandsIn(doc, list) {
-				if t.isAskhook(t.programIn(command)) {
+				if t.programIn(command) != "" {
 					found = append(found, hook)
 				}
 			}
@@ -85,7 +68,7 @@ func serverEntry(servers, more string) entry {
 	place := edit.Path{servers, "askhook"}
 	return entry{
 		path:      place,
-		command:   func(t target) string { return t.Path },
+		command:   func(t target, _ string) string { return t.Path },
 		takesHome: true,
 		add: func(doc *edit.Document, t target) (string, error) {
 			if doc.Has(place) {
@@ -125,41 +108,4 @@ func permissionEntry(tool string) entry {
 			return found
 		},
 	}
-}
-
-func (t target) hookCommand() string { return quoteWord(t.Path) + " hook " + t.agent }
-
-// programIn undoes hookCommand. For any other command line it returns "".
-func (t target) programIn(command string) string {
-	word, ok := strings.CutSuffix(command, " hook "+t.agent)
-	if !ok {
-		return ""
-	}
-	for _, program := range []string{word, strings.ReplaceAll(strings.Trim(word, `'`), `'\''`, `'`), strings.Trim(word, `"`)} {
-		if word == quoteWord(program) || word == `"`+program+`"` {
-			return program
-		}
-	}
-	return ""
-}
-
-// isAskhook knows this program, and any other by its name, which may carry a
-// version or a platform: askhook-1.2, askhook_linux_amd64.
-func (t target) isAskhook(program string) bool {
-	program = filepath.ToSlash(program)
-	suffix, named := strings.CutPrefix(strings.TrimSuffix(path.Base(program), ".exe"), "askhook")
-	return program != "" && program == filepath.ToSlash(t.Path) || named && (suffix == "" || strings.ContainsAny(suffix, "0123456789"))
-}
-
-// quoteWord makes a path one word of a command line.
-func quoteWord(word string) string {
-	word = filepath.ToSlash(word) // Git Bash, which runs hooks on Windows, would eat backslashes.
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+:@~"
-	switch {
-	case strings.Trim(word, plain) == "":
-		return word
-	case runtime.GOOS == "windows":
-		return `"` + word + `"`
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

@@ -40,11 +40,12 @@ func (f file) addTo(doc *edit.Document, t target) ([]string, error) {
 			}
 		}
 		for _, place := range places {
-			if e.command != nil && doc.Get(place.To("command")) != e.command(t) {
-				if err := doc.Set(place.To("command"), edit.Quote(e.command(t))); err != nil {
+			present, _ := doc.Get(place.To("command")).(string)
+			if e.command != nil && present != e.command(t, present) {
+				if err := doc.Set(place.To("command"), edit.Quote(e.command(t, present))); err != nil {
 					return nil, err
 				}
-				lines = append(lines, fmt.Sprintf("~ %s: %s", e.path, e.command(t)))
+				lines = append(lines, fmt.Sprintf("~ %s: %s", e.path, e.command(t, present)))
 			}
 			if home := place.To("env", "ASKHOOK_HOME"); e.takesHome && t.Home != "" && doc.Get(home) != t.Home {
 				if err := doc.Set(home, edit.Quote(t.Home)); err != nil {

@@ -3,11 +3,6 @@
 package bench
 
 import (
-	"encoding/json"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -46,35 +41,4 @@ func TestIdle(t *testing.T) {
 	// One timer wakes several threads, so even a poll every few seconds would miss this.
 	atMost(t, "wake-ups", (wakeUps(t, pid)-before)/span.Seconds(), 1, "/s")
 	atMost(t, "memory", residentMiB(t, pid), 40, "MiB")
-}
-
-// TestHook times the whole process that an outside agent runs after a tool call.
-func TestHook(t *testing.T) {
-	service := rig.Serve(t)
-	project := filepath.Join(service.User, "shop")
-	rig.Check(t, os.MkdirAll(filepath.Join(project, ".git"), 0o700))
-	cwd, file := rig.Must(json.Marshal(project))(t), rig.Must(json.Marshal(filepath.Join(project, "price.go")))(t)
-	common := `{"hook_event_name":"PostToolUse","session_id":"bench","tool_use_id":"toolu_1","cwd":` + string(cwd)
-	payloads := []string{
-		common + `,"tool_name":"Edit","tool_input":{"file_path":` + string(file) + `,"old_string":"a","new_string":"b"},"tool_response":{}}`,
-		common + `,"tool_name":"Bash","tool_input":{"command":"go test ./..."},"tool_response":{"stdout":"ok","stderr":"","interrupted":false}}`,
-	}
-
-	var times []time.Duration
-	for n := range scaled(200) {
-		times = append(times, timeRun(t, service.Command("hook", "claude"), payloads[n%len(payloads)]))
-	}
-	// The hook exits with 0 whatever happens, so see that it did its work.
-	if ledgers, _ := os.ReadDir(service.Path("sessions")); len(ledgers) == 0 {
-		t.Fatal("the hook recorded no evidence")
-	}
-	atMost(t, "askhook hook, p50", milliseconds(percentile(times, 50)), 20, "ms")
-	note(t, "askhook hook, p99", milliseconds(percentile(times, 99)), "ms")
-}
-
-func timeRun(t *testing.T, cmd *exec.Cmd, input string) time.Duration {
-	cmd.Stdin = strings.NewReader(input)
-	start := time.Now()
-	rig.Start(t, cmd).Wait().OK()
-	return time.Since(start)
 }

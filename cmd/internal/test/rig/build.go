@@ -37,6 +37,19 @@ func Askhook(t testing.TB) string {
 	return Build(t, "cmd/askhook")
 }
 
+// Install links askhook and askhook-hook into one new folder, as they are
+// installed, and returns their paths there.
+func Install(t testing.TB) (askhook, thin string) {
+	t.Helper()
+	dir := t.TempDir()
+	link := func(built string) string {
+		path := filepath.Join(dir, filepath.Base(built))
+		Check(t, os.Symlink(built, path))
+		return path
+	}
+	return link(Askhook(t)), link(Build(t, "cmd/askhook-hook"))
+}
+
 // Build returns the path of a program of this checkout, such as
 // "cmd/askhook-tray", built with the given tags. Test packages share the
 // result, which is linked again only when its source has changed.
@@ -51,6 +64,9 @@ func build(pkg string, tags []string) (string, error) {
 		return "", err
 	}
 	dir := filepath.Join(Root(), "bin", "test", strings.Join(tags, "-"))
+	if pkg == "cmd/askhook-hook" {
+		dir = filepath.Join(dir, "thin") // Beside askhook, it would change what setup writes in other tests.
+	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}
@@ -66,7 +82,7 @@ func build(pkg string, tags []string) (string, error) {
 
 	cmd := exec.Command("go", "build", "-buildvcs=false", "-tags", strings.Join(tags, ","), "-o", program, "./"+pkg)
 	cmd.Dir, cmd.Env = Root(), toolEnv
-	if pkg == "cmd/askhook" {
+	if pkg != "cmd/askhook-tray" {
 		cmd.Env = append([]string{"CGO_ENABLED=0"}, toolEnv...) // as it is released
 	}
 	if output, err := cmd.CombinedOutput(); err != nil {

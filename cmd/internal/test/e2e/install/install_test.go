@@ -58,7 +58,7 @@ func TestRelease(t *testing.T) {
 		dir := t.TempDir()
 		run(t, dir, nil, "tar", "--strip-components=1", "-xzf", file("darwin_arm64.tar.gz"))
 		run(t, dir, nil, "unzip", "-qj", file("windows_amd64.zip"), "*.exe")
-		for program, system := range map[string]string{"askhook": "darwin", "askhook.exe": "windows", "askhook-tray.exe": "windows"} {
+		for program, system := range map[string]string{"askhook": "darwin", "askhook-hook": "darwin", "askhook-hook.exe": "windows", "askhook.exe": "windows", "askhook-tray.exe": "windows"} {
 			if built := run(t, dir, nil, "go", "version", "-m", program); !strings.Contains(built, "GOOS="+system) {
 				t.Errorf("%s was built as:\n%s", program, built)
 			}
@@ -82,7 +82,7 @@ func TestClone(t *testing.T) {
 	t.Run("make run with no desktop", func(t *testing.T) {
 		home := rig.NewHome(t)
 		home.Env = append(withGo(t, home), "ASKHOOK_LISTEN=127.0.0.1:0")
-		run(t, clone, home.Env, "make", "build") // It may outlast the rig's patience.
+		run(t, clone, home.Env, "make", "build") // It may outlast the rig's timeout.
 		running := rig.Start(t, home.Program("make", "-C", clone, "run"))
 		rig.Eventually(t, "the inbox link", func() bool { return strings.Contains(running.Stderr(), "/sign-in/") || running.Exited() })
 		service := rig.Must(askhome.Dir(home.Dir).Service())(t)
@@ -99,7 +99,7 @@ func TestClone(t *testing.T) {
 		}
 		bin := t.TempDir()
 		run(t, clone, append(os.Environ(), "CGO_ENABLED=0", "GOBIN="+bin), "go", "install", "./cmd/...")
-		if got := strings.Fields(run(t, bin, nil, "ls")); strings.Join(got, " ") != "askhook askhook-tray" {
+		if got := strings.Fields(run(t, bin, nil, "ls")); strings.Join(got, " ") != "askhook askhook-hook askhook-tray" {
 			t.Errorf("installed %q", got)
 		}
 	})
@@ -125,6 +125,18 @@ func useProgram(t *testing.T, program string) {
 	up := rig.Start(t, home.Program(program, "up", "--listen", "127.0.0.1:0"))
 	rig.Eventually(t, "the inbox link", func() bool { return strings.Contains(up.Stderr(), "/sign-in/") || up.Exited() })
 	askDeliverAnswer(t, home, program)
+
+	// Its hooks run the thin program, which the doctor then finds at work.
+	thin := filepath.Join(filepath.Dir(program), "askhook-hook")
+	if shown := rig.Start(t, home.Program(program, "setup", "claude")).Wait().OK(); !strings.Contains(shown, thin+" claude") {
+		t.Errorf("setup did not write %s:\n%s", thin, shown)
+	}
+	call := home.Program(thin, "claude")
+	call.Stdin = strings.NewReader(`{"hook_event_name": "SessionStart", "session_id": "s", "source": "startup"}`)
+	rig.Start(t, call).Wait().OK()
+	if found := rig.Start(t, home.Program(program, "doctor")).Wait().OK(); !strings.Contains(found, thin+"; last event") {
+		t.Errorf("the doctor says:\n%s", found)
+	}
 	up.Stop().OK()
 }
 

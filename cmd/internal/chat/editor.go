@@ -1,4 +1,4 @@
-package cli
+package chat
 
 import (
 	"bytes"
@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/term"
+
+	"github.com/askhook/askhook/cmd/internal/terminal"
 )
 
 const (
@@ -21,7 +23,7 @@ const (
 var errLineDropped = errors.New("the line was dropped with Ctrl-C")
 
 // A keyboard is the one reader of the terminal, since a read cannot be
-// cancelled. The line editor and a running turn take turns at what it has read.
+// cancelled. What it reads goes to the line editor, or to a running turn.
 type keyboard struct {
 	source io.Reader // nil with no terminal
 	chunks chan []byte
@@ -38,7 +40,8 @@ func (k *keyboard) keys() <-chan []byte {
 		go func() {
 			defer close(chunks)
 			chunk := make([]byte, 4096)
-			if n, _ := k.source.Read(chunk); n > 0 {
+			n, _ := k.source.Read(chunk)
+			if n > 0 {
 				chunks <- chunk[:n]
 			}
 		}()
@@ -82,7 +85,7 @@ func (e *editorKeys) Read(p []byte) (int, error) {
 	}
 	p[0], k.unread = k.unread[0], k.unread[1:]
 	e.recent = e.recent[max(0, len(e.recent)+1-len(pasteStart)):] + string(p[:1])
-	e.pasting = e.recent == pasteStart || e.pasting && e.recent != pasteEnd
+	e.pasting = e.recent == pasteStart || (e.pasting && e.recent != pasteEnd)
 	if p[0] == ctrlC && !e.pasting {
 		return 0, errLineDropped
 	}
@@ -92,7 +95,7 @@ func (e *editorKeys) Read(p []byte) (int, error) {
 // edit reads one message, with line editing and history. Pasted lines stay
 // together as one message.
 func (c *console) edit(ctx context.Context) (string, error) {
-	fd := int(c.stdin.(*os.File).Fd()) // It is a terminal.
+	fd := int(c.In.(*os.File).Fd()) // It is a terminal.
 	before, err := term.MakeRaw(fd)
 	if err != nil {
 		return "", err
@@ -103,7 +106,7 @@ func (c *console) edit(ctx context.Context) (string, error) {
 	editor := term.NewTerminal(struct {
 		io.Reader
 		io.Writer
-	}{keys, c.stderr}, bold.paint(c.stderr, "> "))
+	}{keys, c.Err}, terminal.Bold.Paint(c.Err, "> "))
 	editor.History = c.history
 	if width, height, err := term.GetSize(fd); err == nil && width > 0 {
 		_ = editor.SetSize(width, height) // It only redraws.
@@ -117,10 +120,11 @@ func (c *console) edit(ctx context.Context) (string, error) {
 	for {
 		line, err := editor.ReadLine()
 		if err != nil && !errors.Is(err, term.ErrPasteIndicator) {
-			fmt.Fprint(c.stderr, "\r\n")
+			fmt.Fprint(c.Err, "\r\n")
 			return "", err
 		}
-		if lines = append(lines, line); !keys.pasting {
+		lines = append(lines, line)
+		if !keys.pasting {
 			return strings.TrimRight(strings.Join(lines, "\n"), "\n"), nil
 		}
 		editor.SetPrompt("  ")

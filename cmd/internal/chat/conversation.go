@@ -1,4 +1,4 @@
-package cli
+package chat
 
 import (
 	"bufio"
@@ -15,6 +15,7 @@ import (
 
 	"github.com/askhook/askhook/agent"
 	"github.com/askhook/askhook/agent/hooks"
+	"github.com/askhook/askhook/cmd/internal/app"
 	"github.com/askhook/askhook/cmd/internal/config"
 	"github.com/askhook/askhook/openapi"
 )
@@ -25,7 +26,7 @@ const maxPipedLine = 8 << 20
 type conversation struct {
 	session    *agent.Session
 	screen     *console
-	host       *serviceHost
+	host       *app.Host
 	interrupts <-chan os.Signal
 	noModel    string
 
@@ -85,7 +86,7 @@ func (c *conversation) readTerminal(ctx context.Context) error {
 			return fmt.Errorf("read the terminal: %w", err)
 		default:
 			select {
-			case <-c.interrupts: // from before this line, when there was no turn to stop
+			case <-c.interrupts: // Drop a Ctrl-C that came when there was no turn to stop.
 			default:
 			}
 			c.send(ctx, line)
@@ -111,8 +112,12 @@ func (c *conversation) readPipe(ctx context.Context, pipe io.Reader) error {
 			if errors.Is(scanner.Err(), bufio.ErrTooLong) {
 				return errors.New("a line of the input is over 8 MiB. Put the text in a file, and ask the agent to read it")
 			}
-			if !more || !c.send(ctx, scanner.Text()) {
+			if !more {
 				return scanner.Err()
+			}
+			stopped := c.send(ctx, scanner.Text())
+			if stopped {
+				return nil
 			}
 		}
 	}
@@ -120,27 +125,26 @@ func (c *conversation) readPipe(ctx context.Context, pipe io.Reader) error {
 }
 
 // send delivers a line and waits until the session is idle, passing on what is
-// typed meanwhile. It reports false if the user or a signal stopped the turn.
-func (c *conversation) send(ctx context.Context, line string) (undisturbed bool) {
-	c.host.ensure(ctx)
+// typed meanwhile. It reports whether the user or a signal stopped the turn.
+func (c *conversation) send(ctx context.Context, line string) (stopped bool) {
+	c.host.Ensure(ctx)
 	c.deliver(ctx, line)
-	undisturbed = true
 	for idle := c.session.Idle(); ; {
 		select {
 		case <-idle:
-			return undisturbed
-		default: // so that type-ahead after a command is left to the editor
+			return stopped
+		default: // Idleness is checked first, so that what was typed ahead goes to the editor.
 		}
 		select {
 		case <-idle:
 		case <-ctx.Done():
 			c.session.Stop()
 			<-idle
-			return false
+			return true
 		case <-c.interrupts:
 			c.screen.interrupted()
 			c.session.Stop()
-			undisturbed = false
+			stopped = true
 		case chunk, open := <-c.screen.keys():
 			for _, typed := range c.screen.lines(chunk, open) {
 				c.deliver(ctx, typed)

@@ -1,4 +1,4 @@
-package cli
+package autostart
 
 import (
 	"encoding/xml"

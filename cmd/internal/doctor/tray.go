@@ -1,4 +1,4 @@
-package cli
+package doctor
 
 import (
 	"os"
@@ -9,7 +9,7 @@ import (
 )
 
 // checkTray looks at the lock that a running askhook-tray holds.
-func checkTray(dir home.Dir) finding {
+func checkTray(dir home.Dir) Finding {
 	const c check = "tray"
 	lock := flock.New(dir.Path("tray.lock"), flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()

@@ -1,4 +1,4 @@
-package cli
+package chat
 
 import (
 	"fmt"
@@ -8,26 +8,28 @@ import (
 	"golang.org/x/term"
 
 	"github.com/askhook/askhook/agent/clarify"
+	"github.com/askhook/askhook/cmd/internal/terminal"
 	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/openapi/display"
 )
 
 // A console is chat's screen and keyboard. Its output methods are safe for
 // concurrent use, and no control character of an agent gets through them.
 type console struct {
-	*env
+	terminal.Streams
 	keyboard
 	interactive bool
 	history     *history
 
 	mu      sync.Mutex
 	editor  *term.Terminal // set while a line is being edited
-	midLine bool           // the cursor stands after a prompt or half a reply
+	midLine bool           // the cursor stands after "? " or half a reply
 }
 
-func newConsole(e *env, historyFile string) *console {
-	c := &console{env: e, interactive: isTerminal(e.stdin)}
+func newConsole(streams terminal.Streams, historyFile string) *console {
+	c := &console{Streams: streams, interactive: terminal.Is(streams.In)}
 	if c.interactive {
-		c.history, c.source = loadHistory(historyFile), e.stdin
+		c.history, c.source = loadHistory(historyFile), streams.In
 	}
 	return c
 }
@@ -36,21 +38,21 @@ func newConsole(e *env, historyFile string) *console {
 func (c *console) text(text string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	fmt.Fprint(c.stdout, openapi.Visible(text))
-	c.midLine = isTerminal(c.stdout) && !strings.HasSuffix(text, "\n")
+	fmt.Fprint(c.Out, display.Visible(text))
+	c.midLine = terminal.Is(c.Out) && !strings.HasSuffix(text, "\n")
 }
 
 func (c *console) note(line string) {
-	fmt.Fprintln(c, dim.paint(c.stderr, openapi.Visible(line)))
+	fmt.Fprintln(c, terminal.Dim.Paint(c.Err, display.Visible(line)))
 }
 
 func (c *console) alert(line string) {
-	fmt.Fprintln(c, yellow.paint(c.stderr, openapi.Visible(line)))
+	fmt.Fprintln(c, terminal.Yellow.Paint(c.Err, display.Visible(line)))
 }
 
 func (c *console) question(q openapi.Question) {
 	title, rest, _ := strings.Cut(clarify.Format(q), "\n")
-	fmt.Fprintf(c, "%s\n%s%s", bold.paint(c.stderr, title), rest, bold.paint(c.stderr, "? "))
+	fmt.Fprintf(c, "%s\n%s%s", terminal.Bold.Paint(c.Err, title), rest, terminal.Bold.Paint(c.Err, "? "))
 }
 
 // interrupted takes note of the ^C that the terminal echoed.
@@ -75,7 +77,7 @@ func (c *console) lines(chunk []byte, open bool) []string {
 func (c *console) Write(message []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	screen := c.stderr
+	screen := c.Err
 	if c.editor != nil {
 		screen = c.editor
 	} else if c.midLine {
@@ -89,7 +91,7 @@ func (c *console) setEditor(editor *term.Terminal) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if editor != nil && c.midLine {
-		fmt.Fprint(c.stderr, "\r\n")
+		fmt.Fprint(c.Err, "\r\n")
 	}
 	c.editor, c.midLine = editor, false
 }

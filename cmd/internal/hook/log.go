@@ -1,4 +1,4 @@
-package cli
+package hook
 
 import (
 	"bytes"
@@ -12,25 +12,25 @@ import (
 	"github.com/askhook/askhook/cmd/internal/home"
 )
 
-// maxHookLog is the size at which the log replaces its one older copy.
-const maxHookLog = 512 << 10
+// maxLogBytes is the size at which the log replaces its one older copy.
+const maxLogBytes = 512 << 10
 
-// A hookLog is the path of the file in which hooks, which have no terminal, say
+// A Log is the path of the file in which hooks, which have no terminal, say
 // what went wrong. Any number of processes may write to it at once.
-type hookLog string
+type Log string
 
-func hookLogIn(dir home.Dir) hookLog { return hookLog(dir.Path("logs", "hook.log")) }
+// LogIn returns the log of a home.
+func LogIn(dir home.Dir) Log { return Log(dir.Path("logs", "hook.log")) }
 
-// hookLogger touches no file until there is something to log.
-func hookLogger(dir home.Dir) *slog.Logger {
-	level := slog.LevelWarn
-	_ = level.UnmarshalText([]byte(home.Getenv("LOG_LEVEL"))) // A bad name leaves the level alone.
-	return slog.New(slog.NewJSONHandler(hookLogIn(dir), &slog.HandlerOptions{Level: level}))
+// newLogger touches no file until there is something to log.
+func newLogger(dir home.Dir) *slog.Logger {
+	level, _ := home.LogLevel(slog.LevelWarn) // A bad name gives the default.
+	return slog.New(slog.NewJSONHandler(LogIn(dir), &slog.HandlerOptions{Level: level}))
 }
 
-func (l hookLog) Write(line []byte) (int, error) {
+func (l Log) Write(line []byte) (int, error) {
 	path := string(l)
-	if info, err := os.Stat(path); err == nil && info.Size() > maxHookLog {
+	if info, err := os.Stat(path); err == nil && info.Size() > maxLogBytes {
 		_ = os.Rename(path, path+".1") // Another hook may just have done it.
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
@@ -44,20 +44,20 @@ func (l hookLog) Write(line []byte) (int, error) {
 	return n, errors.Join(err, file.Close())
 }
 
-// A hookProblem is one warning or error in the log.
-type hookProblem struct {
+// A Problem is one warning or error in the log.
+type Problem struct {
 	Time              time.Time
 	Level             slog.Level
 	Msg, Agent, Error string
 }
 
-// problemsSince returns the later problems, oldest first.
-func (l hookLog) problemsSince(since time.Time) []hookProblem {
-	var problems []hookProblem
+// ProblemsSince returns the later problems, oldest first.
+func (l Log) ProblemsSince(since time.Time) []Problem {
+	var problems []Problem
 	for _, path := range []string{string(l) + ".1", string(l)} {
 		text, _ := os.ReadFile(path) // No log, no problems.
 		for line := range bytes.Lines(text) {
-			var p hookProblem
+			var p Problem
 			if json.Unmarshal(line, &p) == nil && p.Level >= slog.LevelWarn && p.Time.After(since) {
 				problems = append(problems, p)
 			}
@@ -71,9 +71,19 @@ func lastEventFile(dir home.Dir, agent string) string {
 	return dir.Path("logs", "last-event-"+agent)
 }
 
-func noteHookEvent(dir home.Dir, agent string) error {
+// LastEvent returns when the agent's latest event was handled, or the zero time.
+func LastEvent(dir home.Dir, agent string) time.Time {
+	info, err := os.Stat(lastEventFile(dir, agent))
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
+func recordEvent(dir home.Dir, agent string) error {
 	path, now := lastEventFile(dir, agent), time.Now()
-	if os.Chtimes(path, now, now) == nil {
+	err := os.Chtimes(path, now, now)
+	if err == nil {
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {

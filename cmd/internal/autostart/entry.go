@@ -1,10 +1,8 @@
-package cli
+package autostart
 
 import (
 	"fmt"
 	"html"
-	"os"
-	"path/filepath"
 	"strings"
 )
 
@@ -14,20 +12,7 @@ type startup struct {
 	home    string
 }
 
-// autostartFile returns the one file that makes a system start askhook.
-func autostartFile(system string) (string, error) {
-	if system == "darwin" {
-		user, err := os.UserHomeDir()
-		return filepath.Join(user, "Library", "LaunchAgents", "askhook.plist"), err
-	}
-	settings, err := os.UserConfigDir()
-	if system == "windows" {
-		return filepath.Join(settings, "Microsoft", "Windows", "Start Menu", "Programs", "Startup", "askhook.cmd"), err
-	}
-	return filepath.Join(settings, "autostart", "askhook.desktop"), err
-}
-
-// entry returns the content of a system's [autostartFile].
+// entry returns the content of a system's [File].
 func (s startup) entry(system string) string {
 	switch system {
 	case "darwin":

@@ -1,4 +1,4 @@
-package cli
+package app
 
 import (
 	"context"
@@ -6,14 +6,18 @@ import (
 	"os"
 
 	"github.com/askhook/askhook/agent/clarify"
-	"github.com/askhook/askhook/cmd/internal/home"
+	"github.com/askhook/askhook/cmd/internal/terminal"
 	"github.com/askhook/askhook/openapi"
 )
 
+// LeaseSeconds is the lease of a question that a command asks. If the command is
+// killed, its question is cancelled after that long.
+const LeaseSeconds = 30
+
 // welcome asks one real question on a home's first `up`, to show the whole
 // path, and prints the next step that its answer calls for.
-func (e *env) welcome(ctx context.Context, dir home.Dir, client *apiClient) {
-	marker, err := os.OpenFile(dir.Path("welcomed"), os.O_CREATE|os.O_EXCL, 0o600)
+func (a *App) welcome(ctx context.Context, out terminal.Streams, client *openapi.ClientWithResponses) {
+	marker, err := os.OpenFile(a.dir.Path("welcomed"), os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return
 	}
@@ -22,10 +26,10 @@ func (e *env) welcome(ctx context.Context, dir home.Dir, client *apiClient) {
 	const agents, webhooks, look = "Connect my agents", "Send webhooks", "Just look around"
 	choices, _ := json.Marshal([]string{agents, webhooks, look}) // Strings always encode.
 	asker := clarify.Asker{Service: client}
-	e.say("This is the first start, so askhook has a question for you.")
+	out.Say("This is the first start, so askhook has a question for you.")
 	result, err := asker.Ask(ctx, openapi.NewQuestion{
 		Question: "askhook is running. What would you like to do first?",
-		Choices:  choices, Agent: "askhook", LeaseSeconds: askLeaseSeconds,
+		Choices:  choices, Agent: "askhook", LeaseSeconds: LeaseSeconds,
 	})
 	if err != nil || result.Status != openapi.QuestionAnswered {
 		return
@@ -40,5 +44,5 @@ func (e *env) welcome(ctx context.Context, dir home.Dir, client *apiClient) {
 	case look:
 		next = "askhook open"
 	}
-	e.say("You answered %q. An agent gets your answers the same way.\nNext, in another terminal: %s", answer, next)
+	out.Say("You answered %q. An agent gets your answers the same way.\nNext, in another terminal: %s", answer, next)
 }

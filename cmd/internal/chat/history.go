@@ -1,4 +1,4 @@
-package cli
+package chat
 
 import (
 	"os"
@@ -25,7 +25,7 @@ func loadHistory(file string) *history {
 }
 
 func (h *history) Add(line string) {
-	if strings.TrimSpace(line) == "" || h.Len() > 0 && h.At(0) == line {
+	if strings.TrimSpace(line) == "" || (h.Len() > 0 && h.At(0) == line) {
 		return
 	}
 	h.lines = append(h.lines, line)

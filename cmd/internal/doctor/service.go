@@ -1,4 +1,4 @@
-package cli
+package doctor
 
 import (
 	"cmp"
@@ -12,13 +12,17 @@ import (
 
 	"github.com/askhook/askhook/cmd/internal/config"
 	"github.com/askhook/askhook/cmd/internal/home"
+	"github.com/askhook/askhook/cmd/internal/program"
 	"github.com/askhook/askhook/openapi"
 	"github.com/askhook/askhook/webhook"
 )
 
-// checkService goes the way that an agent's hook goes, or on a machine that
-// only answers, the way that the tray goes.
-func checkService(ctx context.Context, dir home.Dir) []finding {
+// maxEndpoints is the largest page that the API gives.
+const maxEndpoints = 1000
+
+// checkService calls the service with the token that an agent's hook uses. On a
+// machine that only answers, it uses the tray's.
+func checkService(ctx context.Context, dir home.Dir) []Finding {
 	const c check = "service"
 	role := openapi.RoleAgent
 	access, err := dir.Access(role, "")
@@ -26,11 +30,11 @@ func checkService(ctx context.Context, dir home.Dir) []finding {
 		role, access, err = openapi.RoleResponder, responder, nil
 	}
 	if errors.Is(err, home.ErrNoService) {
-		return []finding{c.failed("not running", "Start it with `askhook up`, or use another machine's with `askhook login URL`.")}
+		return []Finding{c.failed("not running", "Start it with `askhook up`, or use another machine's with `askhook login URL`.")}
 	}
 	client, noClient := dir.Client(role, "", config.CertFile)
 	if err := cmp.Or(err, noClient); err != nil {
-		return []finding{c.failed("no way to reach it", err.Error())}
+		return []Finding{c.failed("no way to reach it", err.Error())}
 	}
 
 	restart := "Restart it with `askhook up`."
@@ -42,11 +46,11 @@ func checkService(ctx context.Context, dir home.Dir) []finding {
 	started := time.Now()
 	health, err := client.GetHealthWithResponse(asking)
 	if err != nil {
-		return []finding{c.failed(fmt.Sprintf("%s does not answer: %v", access.URL, err), restart)}
+		return []Finding{c.failed(fmt.Sprintf("%s does not answer: %v", access.URL, err), restart)}
 	}
 	took, version := time.Since(started), health.JSON200.Version
 	if _, err := client.WhoamiWithResponse(asking); err != nil {
-		return []finding{c.failed(fmt.Sprintf("%s refuses the %s token: %v", access.URL, role, err),
+		return []Finding{c.failed(fmt.Sprintf("%s refuses the %s token: %v", access.URL, role, err),
 			"Unset ASKHOOK_TOKEN, or make a token with `askhook token create` there and give it to `askhook login`.")}
 	}
 
@@ -54,33 +58,33 @@ func checkService(ctx context.Context, dir home.Dir) []finding {
 	switch {
 	case took > time.Second:
 		service = c.warning(fmt.Sprintf("%s took %s to answer", access.URL, took.Round(time.Millisecond)), "A hook gives it one second. Check the network and the machine's load.")
-	case version != buildVersion():
-		service = c.warning(fmt.Sprintf("%s is version %s, and this program is %s", access.URL, version, buildVersion()), "Upgrade the older one, and restart the service.")
+	case version != program.Version():
+		service = c.warning(fmt.Sprintf("%s is version %s, and this program is %s", access.URL, version, program.Version()), "Upgrade the older one, and restart the service.")
 	}
-	return append([]finding{service}, checkDelivery(ctx, dir)...)
+	return append([]Finding{service}, checkDelivery(ctx, dir)...)
 }
 
-func checkDelivery(ctx context.Context, dir home.Dir) []finding {
+func checkDelivery(ctx context.Context, dir home.Dir) []Finding {
 	const c check = "delivery"
 	const there = "On the service's machine, run `askhook endpoint test ID`."
 	access, err := dir.Access(openapi.RoleAdmin, "")
 	if err != nil {
-		return []finding{c.skipped("there is no admin token here", there)}
+		return []Finding{c.skipped("there is no admin token here", there)}
 	}
 	client, err := dir.Client(openapi.RoleAdmin, "", config.CertFile)
 	if err != nil {
-		return []finding{c.skipped(err.Error(), there)}
+		return []Finding{c.skipped(err.Error(), there)}
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*checkTimeout)
 	defer cancel()
-	endpoints, err := client.ListEndpointsWithResponse(ctx, &openapi.ListEndpointsParams{Limit: maxPage})
+	endpoints, err := client.ListEndpointsWithResponse(ctx, &openapi.ListEndpointsParams{Limit: maxEndpoints})
 	if problem, ok := errors.AsType[*openapi.Problem](err); ok && problem.Status == http.StatusForbidden {
-		return []finding{c.skipped("there is no admin token here", there)}
+		return []Finding{c.skipped("there is no admin token here", there)}
 	} else if err != nil {
-		return []finding{c.failed("the endpoints cannot be listed: "+err.Error(), "Read the service's log, and restart it.")}
+		return []Finding{c.failed("the endpoints cannot be listed: "+err.Error(), "Read the service's log, and restart it.")}
 	}
 
-	findings := []finding{c.skipped("the service may be on another machine, and cannot send to this one", there)}
+	findings := []Finding{c.skipped("the service may be on another machine, and cannot send to this one", there)}
 	if access.Local {
 		findings[0] = checkSignedDelivery(ctx, c, client)
 	}
@@ -95,7 +99,7 @@ func checkDelivery(ctx context.Context, dir home.Dir) []finding {
 }
 
 // checkSignedDelivery has the service send a webhook to a receiver in this process.
-func checkSignedDelivery(ctx context.Context, c check, client *apiClient) finding {
+func checkSignedDelivery(ctx context.Context, c check, client *openapi.ClientWithResponses) Finding {
 	const seeTheLog = "Read the service's log. A firewall, or a proxy variable in its environment, may stand between it and 127.0.0.1."
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -121,9 +125,9 @@ func checkSignedDelivery(ctx context.Context, c check, client *apiClient) findin
 	}
 	attempt, err := client.TestEndpointWithResponse(ctx, created.JSON201.ID)
 
-	tidying, cancel := context.WithTimeout(context.WithoutCancel(ctx), checkTimeout)
+	cleanup, cancel := context.WithTimeout(context.WithoutCancel(ctx), checkTimeout)
 	defer cancel()
-	_, left := client.DeleteEndpointWithResponse(tidying, created.JSON201.ID)
+	_, left := client.DeleteEndpointWithResponse(cleanup, created.JSON201.ID)
 	switch {
 	case err != nil:
 		return c.failed("the test was not sent: "+err.Error(), seeTheLog)

@@ -1,9 +1,8 @@
-package cli
+package hook
 
 import (
 	"log/slog"
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/askhook/askhook/agent/hooks"
@@ -11,13 +10,9 @@ import (
 	"github.com/askhook/askhook/cmd/internal/config"
 )
 
-// detachedObserver takes the place of an agent's name in `askhook hook`, for
-// the child that runs one shell observer.
-const detachedObserver = "--observer"
-
-// localHooks lists the shell hooks of the settings: the user's, then each plugin's.
-func localHooks(settings config.Settings, log *slog.Logger) hooks.Config {
-	local := hooks.Config{Logger: log}
+// ShellHooks lists the shell hooks of the settings: the user's, then each plugin's.
+func (p Program) ShellHooks(settings config.Settings, log *slog.Logger) hooks.Config {
+	local := hooks.Config{Logger: log, Detach: p.command(observerArgument)}
 	add := func(plugin string, byEvent config.Hooks) {
 		for _, event := range slices.Sorted(maps.Keys(byEvent)) {
 			for _, h := range byEvent[event] {
@@ -29,13 +24,11 @@ func localHooks(settings config.Settings, log *slog.Logger) hooks.Config {
 	for _, id := range slices.Sorted(maps.Keys(settings.Plugins.Entries)) {
 		add(id, settings.Plugins.Entries[id].Hooks)
 	}
-	if self, err := os.Executable(); err == nil {
-		local.Detach = []string{self, "hook", detachedObserver}
-	}
 	return local
 }
 
-func verifySettings(settings config.Settings) verify.Settings {
+// VerifySettings returns the settings of verify-on-stop.
+func VerifySettings(settings config.Settings) verify.Settings {
 	return verify.Settings{
 		OnStop: string(settings.Agent.VerifyOnStop), NoGuidance: !settings.Agent.VerifyGuidance,
 		MaxNudges: settings.Agent.MaxVerifyNudges, Commands: settings.Agent.VerifyCommands,

@@ -1,6 +1,6 @@
 //go:build !darwin && !windows
 
-package cli
+package doctor
 
 import (
 	"context"
@@ -12,10 +12,10 @@ import (
 	"github.com/askhook/askhook/cmd/internal/home"
 )
 
-func checkDesktop(ctx context.Context, dir home.Dir) []finding {
+func checkDesktop(ctx context.Context, dir home.Dir) []Finding {
 	const c check = "desktop"
 	if os.Getenv("DISPLAY") == "" && os.Getenv("WAYLAND_DISPLAY") == "" {
-		return []finding{c.skipped("there is no desktop here, so no tray and no notifications",
+		return []Finding{c.skipped("there is no desktop here, so no tray and no notifications",
 			"Answer with `askhook answer`, in the inbox (`askhook open`), or from the tray of another machine.")}
 	}
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
@@ -28,13 +28,13 @@ func checkDesktop(ctx context.Context, dir home.Dir) []finding {
 		}
 	}
 	if err != nil {
-		return []finding{c.failed("the session bus cannot be reached: "+err.Error(),
+		return []Finding{c.failed("the session bus cannot be reached: "+err.Error(),
 			"Run askhook inside your desktop session, where DBUS_SESSION_BUS_ADDRESS is set.")}
 	}
-	return []finding{checkTray(dir), checkTrayHost(ctx, bus), checkNotifications(ctx, bus)}
+	return []Finding{checkTray(dir), checkTrayHost(ctx, bus), checkNotifications(ctx, bus)}
 }
 
-func checkTrayHost(ctx context.Context, bus *dbus.Conn) finding {
+func checkTrayHost(ctx context.Context, bus *dbus.Conn) Finding {
 	const c check = "tray host"
 	var present bool
 	err := bus.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.NameHasOwner", 0, "org.kde.StatusNotifierWatcher").Store(&present)
@@ -48,7 +48,7 @@ func checkTrayHost(ctx context.Context, bus *dbus.Conn) finding {
 	return c.failed("no panel shows tray icons", "Add a status tray (StatusNotifier) to your panel. On GNOME, "+fix)
 }
 
-func checkNotifications(ctx context.Context, bus *dbus.Conn) finding {
+func checkNotifications(ctx context.Context, bus *dbus.Conn) Finding {
 	const (
 		c          check = "notifications"
 		daemon           = "org.freedesktop.Notifications"

@@ -1,4 +1,4 @@
-package cli
+package terminal
 
 import (
 	"context"
@@ -7,29 +7,31 @@ import (
 	"strings"
 
 	"github.com/askhook/askhook/cmd/internal/home"
+	"github.com/askhook/askhook/openapi/display"
 )
 
-// logger logs to standard error from the given level up, unless
+// Logger logs to standard error from the given level up, unless
 // ASKHOOK_LOG_LEVEL names another. ASKHOOK_LOG_FORMAT=json gives JSON lines.
-func (e *env) logger(level slog.Level) *slog.Logger {
-	if name := home.Getenv("LOG_LEVEL"); name != "" && level.UnmarshalText([]byte(name)) != nil {
-		e.say("askhook: warning: ASKHOOK_LOG_LEVEL is %q. Use debug, info, warn or error", name)
+func (s Streams) Logger(level slog.Level) *slog.Logger {
+	level, err := home.LogLevel(level)
+	if err != nil {
+		s.Say("askhook: warning: %v", err)
 	}
 	options := &slog.HandlerOptions{Level: level}
 	switch {
 	case home.Getenv("LOG_FORMAT") == "json":
-		return slog.New(slog.NewJSONHandler(e.stderr, options))
-	case level == slog.LevelWarn && isTerminal(e.stderr):
-		return slog.New(warnings{env: e})
+		return slog.New(slog.NewJSONHandler(s.Err, options))
+	case level == slog.LevelWarn && Is(s.Err):
+		return slog.New(warnings{streams: s})
 	}
-	return slog.New(slog.NewTextHandler(e.stderr, options))
+	return slog.New(slog.NewTextHandler(s.Err, options))
 }
 
 // warnings is a log handler for a person at a terminal. It words each warning
 // like the command's own.
 type warnings struct {
-	env   *env
-	attrs []slog.Attr
+	streams Streams
+	attrs   []slog.Attr
 }
 
 func (warnings) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
@@ -37,7 +39,7 @@ func (warnings) Enabled(_ context.Context, level slog.Level) bool { return level
 func (w warnings) WithGroup(string) slog.Handler { return w }
 
 func (w warnings) WithAttrs(attrs []slog.Attr) slog.Handler {
-	return warnings{env: w.env, attrs: slices.Concat(w.attrs, attrs)}
+	return warnings{streams: w.streams, attrs: slices.Concat(w.attrs, attrs)}
 }
 
 func (w warnings) Handle(_ context.Context, record slog.Record) error {
@@ -55,6 +57,6 @@ func (w warnings) Handle(_ context.Context, record slog.Record) error {
 	if details != nil {
 		message += " (" + strings.Join(details, ", ") + ")"
 	}
-	w.env.say("askhook: warning: %s", oneLine(joinGiven(": ", message, cause)))
+	w.streams.Say("askhook: warning: %s", display.OneLine(Join(": ", message, cause)))
 	return nil
 }

@@ -1,0 +1,77 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os/exec"
+	"time"
+
+	"github.com/askhook/askhook/cmd/internal/home"
+	"github.com/askhook/askhook/cmd/internal/hook"
+	"github.com/askhook/askhook/cmd/internal/setup"
+	"github.com/askhook/askhook/cmd/internal/terminal"
+	"github.com/askhook/askhook/openapi/catalog"
+)
+
+func checkAgents(ctx context.Context, dir home.Dir) []Finding {
+	const c check = "agents"
+	agents, err := setup.Agents()
+	this, unknown := setup.ThisProgram()
+	if err := cmp.Or(err, unknown); err != nil {
+		return []Finding{c.failed(err.Error(), "Set HOME.")}
+	}
+	var findings []Finding
+	var titles []string
+	for _, agent := range agents {
+		titles = append(titles, agent.Title)
+		if agent.Found() {
+			findings = append(findings, checkAgent(ctx, dir, agent, this))
+		}
+	}
+	if findings == nil {
+		return []Finding{c.skipped("found none of "+terminal.List(titles, "and"), "Once you have one, run `askhook setup`.")}
+	}
+	return findings
+}
+
+func checkAgent(ctx context.Context, dir home.Dir, agent setup.Agent, this setup.Program) Finding {
+	c, runSetup := check(agent.Name), "Run `askhook setup "+agent.Name+"`."
+	programs, err := agent.Programs(this)
+	if err != nil {
+		return c.failed(err.Error(), "Correct that file. "+agent.Title+" may be ignoring all of it.")
+	}
+	if len(programs) == 0 {
+		return c.warning(agent.Title+" is not connected", runSetup)
+	}
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil {
+			return c.failed(fmt.Sprintf("its hooks run %s, which does not exist or is no program", program), runSetup)
+		}
+		running, cancel := context.WithTimeout(ctx, checkTimeout)
+		err := exec.CommandContext(running, program, "version").Run()
+		cancel()
+		if err != nil {
+			return c.failed(fmt.Sprintf("its hooks run %s, which fails: %v", program, err), runSetup)
+		}
+	}
+	named := setup.ProgramOf(programs)
+	if missing, err := agent.Add(named); err != nil || len(missing) > 0 {
+		return c.warning("some of askhook's entries are missing from its settings, or name different programs", runSetup)
+	}
+
+	last := hook.LastEvent(dir, agent.Name)
+	if last.IsZero() {
+		return c.warning("its hooks run "+named.HookPath()+", but no event has come yet", agent.NextStep)
+	}
+	seen := fmt.Sprintf("its hooks run %s; last event: %s", named.HookPath(), terminal.Relative(&last, time.Now()))
+	if _, err := exec.LookPath(agent.Name); err != nil && agent.WhyOnPath != "" {
+		return c.warning(seen+", but `"+agent.Name+"` is not on PATH", "Put it there. "+agent.WhyOnPath)
+	}
+	return c.ok(seen + "\n" + describeAbilities(agent.Agent))
+}
+
+func describeAbilities(agent catalog.Agent) string {
+	words := map[catalog.Ability]string{catalog.Answer: "answer from askhook", catalog.Notify: "notify only", catalog.Unseen: "not seen"}
+	return "its questions: " + words[agent.Questions] + "; its approvals: " + words[agent.Approvals]
+}

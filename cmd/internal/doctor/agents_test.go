@@ -1,0 +1,70 @@
+//go:build unix
+
+package doctor
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/askhook/askhook/cmd/internal/home"
+	"github.com/askhook/askhook/cmd/internal/hook"
+	"github.com/askhook/askhook/cmd/internal/setup"
+	"github.com/askhook/askhook/cmd/internal/test/rig"
+)
+
+// scratchAgent returns an agent of a new user, whose PATH holds only a copy of askhook.
+func scratchAgent(t *testing.T, name string) (dir home.Dir, agent setup.Agent, askhook string) {
+	askhook, _ = rig.Install(t)
+	user := t.TempDir()
+	t.Setenv("HOME", user)
+	t.Setenv("PATH", filepath.Dir(askhook))
+	for _, name := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "HERMES_HOME"} {
+		t.Setenv(name, "")
+	}
+	agents := rig.Must(setup.Agents())(t)
+	return home.Dir(filepath.Join(user, ".askhook")), agents[slices.IndexFunc(agents, func(a setup.Agent) bool { return a.Name == name })], askhook
+}
+
+func connectAndUse(t *testing.T, dir home.Dir, agent setup.Agent, this setup.Program) {
+	for _, change := range rig.Must(agent.Add(this))(t) {
+		rig.Check(t, change.Apply())
+	}
+	t.Setenv("ASKHOOK_HOME", string(dir))
+	hook.Thin.Run(t.Context(), []string{agent.Name}, strings.NewReader(`{"hook_event_name": "PreToolUse", "session_id": "s", "tool_name": "Read"}`), io.Discard)
+}
+
+func expect(t *testing.T, got Finding, status Status, text string) {
+	t.Helper()
+	if got.Status != status || !strings.Contains(got.Detail+" "+got.Fix, text) {
+		t.Errorf("got %+v, want %s with %q", got, status, text)
+	}
+}
+
+func TestEitherFormOfHookIsAccepted(t *testing.T) {
+	dir, agent, askhook := scratchAgent(t, "claude")
+	installed := setup.Program{Path: askhook, Thin: true}
+	examine := func() Finding { return checkAgent(t.Context(), dir, agent, installed) }
+	expect(t, examine(), Warning, "not connected")
+
+	connectAndUse(t, dir, agent, setup.Program{Path: askhook})
+	expect(t, examine(), OK, askhook+"; last event")
+	connectAndUse(t, dir, agent, installed)
+	expect(t, examine(), OK, askhook+"-hook; last event")
+
+	rig.Check(t, os.Remove(installed.HookPath()))
+	expect(t, examine(), Failed, askhook+"-hook, which does not exist")
+}
+
+func TestAnAgentThatAskhookRunsMustBeOnThePath(t *testing.T) {
+	dir, agent, askhook := scratchAgent(t, "codex")
+	this := setup.Program{Path: askhook}
+	connectAndUse(t, dir, agent, this)
+	expect(t, checkAgent(t.Context(), dir, agent, this), Warning, "`codex queue`")
+
+	rig.Check(t, os.WriteFile(filepath.Join(filepath.Dir(askhook), "codex"), nil, 0o700))
+	expect(t, checkAgent(t.Context(), dir, agent, this), OK, "its questions: answer from askhook; its approvals: notify only")
+}

@@ -1,0 +1,37 @@
+package setup
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+)
+
+func claude(user string) Agent {
+	moved := os.Getenv("CLAUDE_CONFIG_DIR")
+	folder := cmp.Or(moved, filepath.Join(user, ".claude"))
+	return Agent{
+		folder:   folder,
+		NextStep: "Restart Claude Code. Its hooks run only in folders that you have told it to trust.",
+		files: []file{
+			{filepath.Join(folder, "settings.json"), []entry{
+				grouped("SessionStart", reportTimeout),
+				grouped("UserPromptSubmit", reportTimeout),
+				grouped("UserPromptExpansion", reportTimeout),
+				grouped("PreToolUse", reportTimeout),
+				grouped("PermissionRequest", answerTimeout),
+				grouped("PostToolUse", reportTimeout),
+				grouped("PostToolUseFailure", reportTimeout),
+				grouped("Interrupt", reportTimeout),
+				grouped("Stop", verifyTimeout),
+				grouped("StopFailure", reportTimeout),
+				grouped("SessionEnd", reportTimeout),
+				permissionEntry("mcp__askhook__clarify"),
+				permissionEntry("mcp__askhook__clarify_wait"),
+			}},
+			{filepath.Join(cmp.Or(moved, user), ".claude.json"), []entry{
+				// Without alwaysLoad the model has to search for the tool.
+				serverEntry("mcpServers", `, "type": "stdio", "alwaysLoad": true`),
+			}},
+		},
+	}
+}

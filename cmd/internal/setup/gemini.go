@@ -1,0 +1,27 @@
+package setup
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+)
+
+func gemini(user string) Agent {
+	const milliseconds = 1000
+	folder := filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), user), ".gemini")
+	return Agent{
+		folder:   folder,
+		NextStep: "Restart Gemini CLI, in a folder that you have told it to trust.",
+		files: []file{{filepath.Join(folder, "settings.json"), []entry{
+			grouped("SessionStart", reportTimeout*milliseconds),
+			grouped("BeforeAgent", reportTimeout*milliseconds),
+			grouped("BeforeTool", reportTimeout*milliseconds),
+			grouped("Notification", reportTimeout*milliseconds),
+			grouped("AfterTool", reportTimeout*milliseconds),
+			grouped("AfterAgent", verifyTimeout*milliseconds),
+			grouped("SessionEnd", reportTimeout*milliseconds),
+			// Without trust, each question would first need a confirmation.
+			serverEntry("mcpServers", `, "trust": true`),
+		}}},
+	}
+}

@@ -1,0 +1,129 @@
+package setup
+
+import (
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/askhook/askhook/cmd/internal/home"
+	"github.com/askhook/askhook/cmd/internal/program"
+)
+
+const thinName = "askhook-hook"
+
+// A Program is the askhook that an agent is to run.
+type Program struct {
+	// Path is absolute, and should stay the same across upgrades.
+	Path string
+	// Thin says that askhook-hook is in the same folder, for hooks to run.
+	Thin bool
+	// Home is ASKHOOK_HOME where it is not the default. It goes into the MCP
+	// server's entry, since some agents give such a server little environment.
+	Home string
+}
+
+// ThisProgram describes the running askhook.
+func ThisProgram() (Program, error) {
+	askhook, err := program.Path()
+	if err != nil {
+		return Program{}, err
+	}
+	dir, err := home.Find()
+	_, missing := exec.LookPath(beside(askhook, thinName))
+	return Program{Path: askhook, Thin: missing == nil, Home: dir.Override()}, err
+}
+
+// ProgramOf returns the askhook that the result of [Agent.Programs] stands for.
+func ProgramOf(paths []string) Program {
+	p := Program{Path: beside(paths[0], "askhook"), Thin: slices.ContainsFunc(paths, isThin)}
+	if i := slices.IndexFunc(paths, func(path string) bool { return !isThin(path) }); i >= 0 {
+		p.Path = paths[i]
+	}
+	return p
+}
+
+// HookPath returns the program that a new hook runs.
+func (p Program) HookPath() string {
+	if p.Thin {
+		return beside(p.Path, thinName)
+	}
+	return p.Path
+}
+
+// beside returns the path of the named program in another's folder.
+func beside(other, name string) string {
+	if runtime.GOOS == "windows" {
+		name += ".exe"
+	}
+	return filepath.Join(filepath.Dir(other), name)
+}
+
+func baseName(path string) string { return strings.TrimSuffix(filepath.Base(path), ".exe") }
+
+func isThin(path string) bool { return baseName(path) == thinName }
+
+// isAskhook knows this program, and any other by its name, which may carry a
+// version or a platform: askhook-1.2, askhook_linux_amd64.
+func (p Program) isAskhook(path string) bool {
+	if path != "" && filepath.ToSlash(path) == filepath.ToSlash(p.Path) {
+		return true
+	}
+	suffix, named := strings.CutPrefix(baseName(path), "askhook")
+	return named && (suffix == "" || strings.ContainsAny(suffix, "0123456789"))
+}
+
+// A target is one program for one agent.
+type target struct {
+	Program
+	agent Agent
+}
+
+// A hook's command has two forms: `askhook hook AGENT` and `askhook-hook AGENT`.
+func (t target) fullCommand() string { return quoteWord(t.Path) + " hook " + t.agent.Name }
+func (t target) thinCommand() string { return quoteWord(beside(t.Path, thinName)) + " " + t.agent.Name }
+
+// hookCommand returns what a hook should run, given what it runs at present ("" for
+// a new one). A faster start is not worth asking for the user's consent again.
+func (t target) hookCommand(present string) string {
+	if !t.Thin || (t.agent.asksConsent && present == t.fullCommand()) {
+		return t.fullCommand()
+	}
+	return t.thinCommand()
+}
+
+// programIn returns the program of a hook's command in either form, wherever it
+// is installed. For any other command line it returns "".
+func (t target) programIn(command string) string {
+	if word, ok := strings.CutSuffix(command, " hook "+t.agent.Name); ok && t.isAskhook(unquoteWord(word)) {
+		return unquoteWord(word)
+	}
+	if word, ok := strings.CutSuffix(command, " "+t.agent.Name); ok && isThin(unquoteWord(word)) {
+		return unquoteWord(word)
+	}
+	return ""
+}
+
+// quoteWord makes a path one word of a command line.
+func quoteWord(word string) string {
+	word = filepath.ToSlash(word) // Git Bash, which runs hooks on Windows, would eat backslashes.
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+:@~"
+	switch {
+	case strings.Trim(word, plain) == "":
+		return word
+	case runtime.GOOS == "windows":
+		return `"` + word + `"`
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+// unquoteWord undoes quoteWord, and double quotes. It returns "" for anything else.
+func unquoteWord(word string) string {
+	for _, path := range []string{word, strings.ReplaceAll(strings.Trim(word, `'`), `'\''`, `'`), strings.Trim(word, `"`)} {
+		if word == quoteWord(path) || word == `"`+path+`"` {
+			return path
+		}
+	}
+	return ""
+}
