@@ -40,20 +40,34 @@ type Document struct {
 	syntax syntax
 	text   string
 	data   any
+	// crOnly marks a file whose lines end in CR alone. text has LF in its place.
+	crOnly bool
 }
 
 // Parse reads text in the format that the file's name tells. An error names
 // the line.
 func Parse(name, text string) (*Document, error) {
-	d := &Document{syntax: jsonSyntax{}, text: text}
 	switch filepath.Ext(name) {
 	case ".toml":
-		d.syntax = tomlSyntax{}
+		return parse(&Document{syntax: tomlSyntax{}, text: text})
 	case ".yaml":
-		d.syntax = yamlSyntax{}
+		return ParseYAML(text)
 	}
+	return parse(&Document{syntax: jsonSyntax{}, text: text})
+}
+
+// ParseYAML is [Parse] for a program that should not link the TOML library.
+func ParseYAML(text string) (*Document, error) {
+	d := &Document{syntax: yamlSyntax{}, text: text}
+	if strings.Contains(text, "\r") && !strings.Contains(text, "\n") {
+		d.text, d.crOnly = strings.ReplaceAll(text, "\r", "\n"), true
+	}
+	return parse(d)
+}
+
+func parse(d *Document) (*Document, error) {
 	var err error
-	if d.data, err = d.decode(text); err != nil {
+	if d.data, err = d.decode(d.text); err != nil {
 		return nil, err
 	}
 	if _, ok := d.data.(map[string]any); !ok {
@@ -63,7 +77,12 @@ func Parse(name, text string) (*Document, error) {
 }
 
 // Text returns the document as it now stands.
-func (d *Document) Text() string { return d.text }
+func (d *Document) Text() string {
+	if d.crOnly {
+		return strings.ReplaceAll(d.text, "\n", "\r")
+	}
+	return d.text
+}
 
 // Get returns the value at path, or nil.
 func (d *Document) Get(path Path) any {
@@ -127,6 +146,9 @@ func (d *Document) Append(path Path, value string) error {
 // Delete removes the value at path, and with it each container that this
 // empties and that keep does not claim.
 func (d *Document) Delete(path Path, keep func(Path) bool) error {
+	if !d.Has(path) {
+		return fmt.Errorf("%s is not there", path)
+	}
 	for len(path) > 1 && len(d.Children(path.parent())) == 1 && !keep(path.parent()) {
 		path = path.parent()
 	}

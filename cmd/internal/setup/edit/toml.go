@@ -77,7 +77,7 @@ func (tomlSyntax) remove(text string, path Path) (string, error) {
 				start = above
 			}
 		}
-		text = text[:start] + text[lineEnd(text, line.end):]
+		text = removeLines(text, start, lineEnd(text, line.end))
 	}
 	return text, nil
 }

@@ -135,10 +135,19 @@ func indentAt(text string, offset int) string {
 	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 }
 
-// insertLines puts whole lines at offset, which is the end of a line.
+// insertLines puts whole lines at offset, which is the end of a line. A text
+// that had no final newline gets none.
 func insertLines(text string, offset int, lines string) string {
 	if offset > 0 && text[offset-1] != '\n' {
-		lines = "\n" + lines
+		lines = "\n" + strings.TrimSuffix(lines, "\n")
 	}
 	return text[:offset] + strings.ReplaceAll(lines, "\n", newlineOf(text)) + text[offset:]
+}
+
+// removeLines undoes [insertLines].
+func removeLines(text string, start, end int) string {
+	if end > start && text[end-1] != '\n' {
+		return strings.TrimSuffix(strings.TrimSuffix(text[:start], "\n"), "\r") + text[end:]
+	}
+	return text[:start] + text[end:]
 }

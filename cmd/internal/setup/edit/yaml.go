@@ -14,25 +14,29 @@ import (
 type yamlSyntax struct{}
 
 func (yamlSyntax) decode(text string) (any, error) {
+	text = withoutCR(text)
+	if i := strings.IndexByte(text, '\r'); i >= 0 {
+		return nil, fmt.Errorf("line %d: it ends in a carriage return alone, unlike the others. Save the file with one kind of line end", lineNumber(text, i))
+	}
 	var data any
-	err := yaml.Unmarshal([]byte(withoutCR(text)), &data)
+	err := yaml.Unmarshal([]byte(text), &data)
 	if bad, ok := errors.AsType[yaml.Error](err); ok && bad.GetToken() != nil {
 		return nil, fmt.Errorf("line %d: %s", bad.GetToken().Position.Line, bad.GetMessage())
 	}
 	return data, err
 }
 
-func (yamlSyntax) insert(text string, parent Path, key, value string) (string, error) {
+func (s yamlSyntax) insert(text string, parent Path, key, value string) (string, error) {
 	root, place, err := findYAML(text, parent)
 	if err != nil {
 		return "", err
 	}
 	entries := yamlEntries(text, place)
-	if place.inFlow || isFlow(place.value) && (len(entries) > 0 || len(parent) == 0) {
-		if key != "" {
-			value = Quote(key) + ": " + value
+	if place.inFlow || (isFlow(place.value) && (len(entries) > 0 || len(parent) == 0)) {
+		if isFlow(place.value) {
+			return insertInFlow(text, place, key, value), nil
 		}
-		return insertInFlow(text, place, value), nil
+		return s.replace(text, parent, asContainer(key, value))
 	}
 
 	step := 2
@@ -52,26 +56,28 @@ func (yamlSyntax) insert(text string, parent Path, key, value string) (string, e
 		from, to := place.inlineValue(text)
 		text, end = text[:from]+text[to:], end-(to-from)
 	}
-	if key == "" {
-		value = "[" + value + "]"
-	} else {
-		value = "{" + Quote(key) + ": " + value + "}"
-	}
-	block, err := yamlBlock(value, column, step)
+	block, err := yamlBlock(asContainer(key, value), column, step)
 	return insertLines(text, end, block), err
 }
 
-func insertInFlow(text string, place yamlPlace, entry string) string {
-	open := offsetOf(text, place.value.GetToken())
-	if !isFlow(place.value) {
-		return text
+// asContainer returns a mapping of one member, or with no key a list of one item.
+func asContainer(key, value string) string {
+	if key == "" {
+		return "[" + value + "]"
 	}
+	return "{" + Quote(key) + ": " + value + "}"
+}
+
+func insertInFlow(text string, place yamlPlace, key, entry string) string {
+	if key != "" {
+		entry = Quote(key) + ": " + entry
+	}
+	open := offsetOf(text, place.value.GetToken())
 	before := strings.TrimRight(text[:flowEnd(text, open+1, "]}")], whiteSpace)
-	if len(before) > open+1 {
-		entry = " " + entry
-		if !strings.HasSuffix(before, ",") {
-			entry = "," + entry
-		}
+	if strings.HasSuffix(before, ",") {
+		entry = " " + entry + ","
+	} else if len(before) > open+1 {
+		entry = ", " + entry
 	}
 	return before + entry + text[len(before):]
 }
@@ -99,13 +105,20 @@ func (yamlSyntax) replace(text string, path Path, value string) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	from, to := place.inlineValue(text)
-	if place.inFlow {
-		to = flowEnd(text, place.start, ",]}")
-	} else if end := place.blockEnd(text); end > lineEnd(text, from) {
-		to = len(strings.TrimRight(text[:end], whiteSpace)) // A long value, folded.
+	colon, _ := place.inlineValue(text)
+	end := flowEnd(text, colon, ",]}")
+	if !place.inFlow {
+		end = max(colon, place.blockEnd(text))
 	}
-	return text[:from] + " " + value + text[to:], nil
+	from := skipComments(text[:end], colon)
+	if from == end { // There is no old value.
+		return text[:colon] + " " + value + text[colon:], nil
+	}
+	to := len(strings.TrimRight(text[:end], whiteSpace))
+	if comment := flowEnd(text[:to], from, "#"); skipComments(text[:to], comment) == to {
+		to = len(strings.TrimRight(text[:comment], whiteSpace))
+	}
+	return text[:from] + value + text[to:], nil
 }
 
 func (yamlSyntax) remove(text string, path Path) (string, error) {
@@ -116,6 +129,9 @@ func (yamlSyntax) remove(text string, path Path) (string, error) {
 	if place.inFlow {
 		before, after := text[:place.start], text[flowEnd(text, place.start, ",]}"):]
 		if rest, ok := strings.CutPrefix(after, ","); ok {
+			if skipComments(rest, 0) >= flowEnd(after, 1, "]}")-1 { // The comma trails the last entry.
+				return strings.TrimSuffix(before, " ") + rest, nil
+			}
 			return before + strings.TrimLeft(rest, " "), nil
 		}
 		space := text[len(strings.TrimRight(text[:len(text)-len(after)], whiteSpace)) : len(text)-len(after)]
@@ -125,7 +141,7 @@ func (yamlSyntax) remove(text string, path Path) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	rest := text[:lineStart(text, place.start)] + text[place.blockEnd(text):]
+	rest := removeLines(text, lineStart(text, place.start), place.blockEnd(text))
 	if len(path) == 1 || len(yamlEntries(text, parent)) > 1 {
 		return rest, nil
 	}

@@ -18,8 +18,8 @@ type yamlPlace struct {
 	value  ast.Node
 }
 
-// withoutCR keeps lines and columns as they are, for a parser that miscounts
-// lines after a comment that ends in CRLF.
+// withoutCR turns CRLF into LF, which moves no line or column. The parser
+// miscounts lines after a comment that ends in CRLF.
 func withoutCR(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 
 func findYAML(text string, path Path) (root, place yamlPlace, err error) {
@@ -54,7 +54,7 @@ func yamlEntries(text string, place yamlPlace) []yamlPlace {
 	case *ast.MappingNode:
 		for _, member := range node.Values {
 			key := member.Key.GetToken()
-			entries = append(entries, yamlPlace{key.Value, offsetOf(text, key), inFlow, member.Value})
+			entries = append(entries, yamlPlace{key.Value, offsetOf(text, key), inFlow, withoutAnchor(member.Value)})
 		}
 	case *ast.SequenceNode:
 		for i, item := range node.Values {
@@ -62,10 +62,17 @@ func yamlEntries(text string, place yamlPlace) []yamlPlace {
 			if !inFlow {
 				first = node.Entries[i].Start
 			}
-			entries = append(entries, yamlPlace{strconv.Itoa(i), offsetOf(text, first), inFlow, item})
+			entries = append(entries, yamlPlace{strconv.Itoa(i), offsetOf(text, first), inFlow, withoutAnchor(item)})
 		}
 	}
 	return entries
+}
+
+func withoutAnchor(node ast.Node) ast.Node {
+	if anchor, ok := node.(*ast.AnchorNode); ok {
+		return anchor.Value
+	}
+	return node
 }
 
 func isFlow(node ast.Node) bool {
@@ -121,6 +128,18 @@ func (p yamlPlace) inlineValue(text string) (from, to int) {
 	from = p.start + strings.IndexByte(text[p.start:], ':') + 1
 	line := text[:lineEnd(text, from)]
 	return from, max(from, len(strings.TrimRight(line[:flowEnd(line, from, "#")], whiteSpace)))
+}
+
+// skipComments returns the first offset from this one on that is neither white
+// space nor part of a comment.
+func skipComments(text string, offset int) int {
+	for {
+		offset = len(text) - len(strings.TrimLeft(text[offset:], whiteSpace))
+		if !strings.HasPrefix(text[offset:], "#") {
+			return offset
+		}
+		offset = lineEnd(text, offset)
+	}
 }
 
 // flowEnd returns the offset of the first of stops that stands outside quotes
