@@ -9,141 +9,101 @@ import (
 	"strings"
 	"time"
 
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+
 	"github.com/askhook/askhook/agent/hooks"
 )
 
-// A decoder fills in Settings from a document. Unlike a YAML library's, it
-// goes on past a fault, so that one run reports them all.
+// A decoder fills in Settings from the YAML library's syntax tree. The
+// library's own decoder cannot: it reports only the first fault, turns the model
+// name 3.10 into 3.1, and drops a whole section in which one key is a number.
 type decoder struct {
 	settings         Settings
 	errors, warnings []fault
-	places           map[string]fault // where each key was set, by its dotted path
+	places           map[string]fault // where each key was set, such as hooks.pre_verify[0].command
 }
 
-func decode(root node) *decoder {
+func decode(root ast.Node) *decoder {
 	d := &decoder{settings: Defaults(), places: map[string]fault{}}
-	d.decode(root, reflect.ValueOf(&d.settings).Elem(), fault{line: root.line})
+	d.decode(root, reflect.ValueOf(&d.settings).Elem(), fault{line: lineOf(root)})
 	return d
 }
 
-func (f fault) child(key string, line int) fault {
-	return fault{key: strings.TrimPrefix(f.key+"."+key, "."), line: line}
-}
-
-func (f fault) saying(format string, args ...any) fault {
-	f.message = fmt.Sprintf(format, args...)
-	return f
-}
-
 // decode sets one value. A null leaves its default.
-func (d *decoder) decode(n node, to reflect.Value, at fault) {
-	if at.key != "" {
-		d.places[dotted(at.key)] = at
-	}
-	if n.kind == null {
+func (d *decoder) decode(node ast.Node, to reflect.Value, at fault) {
+	d.places[at.key] = at
+	if isNull(node) {
 		return
 	}
-	var err error
+	var err, warning error
 	switch target := to.Addr().Interface().(type) {
-	case *VerifyMode:
-		if *target, err = readVerifyMode(n); err != nil {
-			d.warnings = append(d.warnings, at.saying("%v, so it is off. Write true, false or auto", err))
-		}
-		return
-	case *allowlist:
-		if *target, err = readAllowlist(n); err != nil {
-			d.warnings = append(d.warnings, at.saying("%v", err))
-		} else if len(*target) < len(n.items) {
-			d.warnings = append(d.warnings, at.saying(`"*" allows nothing. List each server by its name`))
-		}
-		return
-	case *Hook:
-		d.decodeHook(n, target, at)
-		return
+	case yaml.NodeUnmarshaler: // These types fall back to a safe value.
+		warning = target.UnmarshalYAML(node)
 	case *string:
-		*target, err = readString(n)
+		*target, err = readString(node)
 	case *bool:
-		*target, err = readBool(n)
+		*target, err = readBool(node)
 	case *int:
-		*target, err = readInt(n)
-	case *time.Duration:
-		*target, err = readDuration(n)
+		*target, err = readInt(node)
 	case *netip.Prefix:
-		*target, err = readNetwork(n)
+		*target, err = readNetwork(node)
+	case *time.Duration:
+		isHookTimeout := strings.HasSuffix(at.key, ".timeout")
+		*target, err = readDuration(node, isHookTimeout)
+		if isHookTimeout && *target > maxHookTimeout {
+			*target, warning = maxHookTimeout, fmt.Errorf("a hook gets %.0f seconds at most", maxHookTimeout.Seconds())
+		}
 	default:
-		err = d.decodeCollection(n, to, at)
+		err = d.decodeCollection(node, to, at)
 	}
 	if err != nil {
-		d.errors = append(d.errors, at.saying("%v", err))
+		d.errors = append(d.errors, at.saying(err.Error()))
+	} else if warning != nil {
+		d.warnings = append(d.warnings, at.saying(warning.Error()))
 	}
 }
 
-func (d *decoder) decodeCollection(n node, to reflect.Value, at fault) error {
+func (d *decoder) decodeCollection(node ast.Node, to reflect.Value, at fault) error {
 	switch {
-	case to.Kind() == reflect.Slice && n.kind != list:
+	case to.Kind() == reflect.Slice && node.Type() != ast.SequenceType:
 		return errors.New("must be a list. Put it in [brackets], or start each item with a dash")
 	case to.Kind() == reflect.Slice:
-		to.Set(reflect.MakeSlice(to.Type(), len(n.items), len(n.items)))
-		for i, item := range n.items {
-			d.decode(item, to.Index(i), fault{key: fmt.Sprintf("%s[%d]", at.key, i), line: item.line})
+		items := itemsOf(node)
+		to.Set(reflect.MakeSlice(to.Type(), len(items), len(items)))
+		for i, item := range items {
+			d.decode(item, to.Index(i), fault{key: fmt.Sprintf("%s[%d]", at.key, i), line: lineOf(item)})
 		}
-	case n.kind != mapping && to.Kind() == reflect.Struct:
+	case node.Type() != ast.MappingType && to.Kind() == reflect.Struct:
 		return fmt.Errorf("must hold `key: value` pairs, with a space after each colon. Its keys are %s", strings.Join(keysOf(to.Type()), ", "))
-	case n.kind != mapping:
+	case node.Type() != ast.MappingType:
 		return errors.New("must hold `name: value` pairs, with a space after each colon")
 	case to.Kind() == reflect.Map:
-		d.decodeMap(n, to, at)
-	default:
-		d.decodeStruct(n, to, at)
+		to.Set(reflect.MakeMap(to.Type()))
+	}
+	for _, pair := range pairsOf(node) {
+		d.decodePair(keyOf(pair), pair.Value, to, at.child(keyOf(pair), lineOf(pair.Key)))
 	}
 	return nil
 }
 
-func (d *decoder) decodeStruct(n node, to reflect.Value, at fault) {
-	for _, e := range n.entries {
-		if field, ok := fieldByKey(to.Type(), e.key); ok {
-			d.decode(e.value, to.FieldByIndex(field.Index), at.child(e.key, e.line))
+// decodePair sets one field of a struct, or one entry of a map.
+func (d *decoder) decodePair(key string, node ast.Node, to reflect.Value, at fault) {
+	switch {
+	case to.Kind() == reflect.Struct:
+		keys := keysOf(to.Type())
+		if i := slices.Index(keys, key); i >= 0 {
+			d.decode(node, to.Field(i), at)
 		} else {
-			d.warnings = append(d.warnings, at.child(e.key, e.line).saying("unknown key, ignored. %s", suggest(e.key, keysOf(to.Type()))))
+			d.warnings = append(d.warnings, at.saying("unknown key, ignored. "+suggest(key, keys)))
 		}
-	}
-}
-
-func (d *decoder) decodeMap(n node, to reflect.Value, at fault) {
-	to.Set(reflect.MakeMap(to.Type()))
-	for _, e := range n.entries {
-		if to.Type() == reflect.TypeFor[Hooks]() && !slices.Contains(hooks.Types(), e.key) {
-			d.warnings = append(d.warnings, at.child(e.key, e.line).saying("unknown event, ignored. %s", suggest(e.key, hooks.Types())))
-			continue
-		}
+	case to.Type() == reflect.TypeFor[Hooks]() && !slices.Contains(hooks.Types(), key):
+		d.warnings = append(d.warnings, at.saying("unknown event, ignored. "+suggest(key, hooks.Types())))
+	default:
 		value := reflect.New(to.Type().Elem()).Elem()
-		d.decode(e.value, value, at.child(e.key, e.line))
-		to.SetMapIndex(reflect.ValueOf(e.key), value)
+		d.decode(node, value, at)
+		to.SetMapIndex(reflect.ValueOf(key), value)
 	}
-}
-
-// decodeHook reads a hook, whose timeout alone may be a bare number of seconds.
-func (d *decoder) decodeHook(n node, hook *Hook, at fault) {
-	n.entries = slices.Clone(n.entries)
-	for i, e := range n.entries {
-		if _, err := readNumber(e.value); e.key == "timeout" && err == nil {
-			n.entries[i].value.text = strings.TrimSpace(e.value.text) + "s"
-		}
-	}
-	if err := d.decodeCollection(n, reflect.ValueOf(hook).Elem(), at); err != nil {
-		d.errors = append(d.errors, at.saying("%v", err))
-	}
-	if hook.Timeout > maxHookTimeout {
-		hook.Timeout = maxHookTimeout
-		d.warnings = append(d.warnings, at.child("timeout", n.find("timeout").line).saying("a hook gets %.0f seconds at most", maxHookTimeout.Seconds()))
-	}
-}
-
-func fieldByKey(t reflect.Type, key string) (reflect.StructField, bool) {
-	if i := slices.Index(keysOf(t), key); i >= 0 {
-		return t.Field(i), true
-	}
-	return reflect.StructField{}, false
 }
 
 func keysOf(t reflect.Type) []string {
@@ -152,9 +112,4 @@ func keysOf(t reflect.Type) []string {
 		keys = append(keys, field.Tag.Get("yaml"))
 	}
 	return keys
-}
-
-// dotted gives hooks.pre_verify[0] and the validator's hooks[pre_verify][0] one form.
-func dotted(key string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(key, "[", "."), "]", "")
 }

@@ -4,8 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"reflect"
 	"strings"
+
+	"github.com/goccy/go-yaml/ast"
 
 	"github.com/askhook/askhook/cmd/internal/home"
 )
@@ -21,9 +22,7 @@ func Load(dir home.Dir) (settings Settings, warnings []string, err error) {
 	d := decode(file.root)
 	settings = d.settings
 	d.applyEnvironment()
-	if file.root.kind != null || len(d.places) > 0 {
-		d.validate()
-	}
+	d.validate()
 	for _, warning := range d.warnings {
 		warnings = append(warnings, warning.in(file.path).Error())
 	}
@@ -61,7 +60,16 @@ func MCPAllowlist(dir home.Dir, plugin string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readAllowlist(file.root.at("plugins", "entries", plugin, "mcp_allowlist"))
+	return readAllowlist(valueAt(file.root, "plugins", "entries", plugin, "mcp_allowlist"))
+}
+
+// Locate puts before an error the place that set the key: its file and line,
+// or its variable.
+func Locate(dir home.Dir, key string, err error) error {
+	file, _ := readSettings(dir) // Without the file, the error only lacks its line.
+	d := decode(file.root)
+	d.applyEnvironment()
+	return d.placeOf(key).saying(err.Error()).in(file.path)
 }
 
 // A settingsFile is config.yaml as it was at one moment.
@@ -70,7 +78,7 @@ type settingsFile struct {
 	raw  []byte // as on disk
 	text string // UTF-8, with LF line ends
 	crlf bool
-	root node
+	root ast.Node // nil if the file is empty or missing
 }
 
 func readSettings(dir home.Dir) (settingsFile, error) {
@@ -93,12 +101,10 @@ func readSettings(dir home.Dir) (settingsFile, error) {
 // applyEnvironment lets a variable outrank the file, for the settings that a
 // container or a service manager has to give.
 func (d *decoder) applyEnvironment() {
-	for _, key := range []string{"listen", "public_url", "database"} {
+	for key, setting := range map[string]*string{"listen": &d.settings.Listen, "public_url": &d.settings.PublicURL, "database": &d.settings.Database} {
 		name := strings.ToUpper(key)
 		if value := home.Getenv(name); value != "" {
-			field, _ := fieldByKey(reflect.TypeFor[Settings](), key)
-			reflect.ValueOf(&d.settings).Elem().FieldByIndex(field.Index).SetString(value)
-			d.places[key] = fault{source: "ASKHOOK_" + name}
+			*setting, d.places[key] = value, fault{source: "ASKHOOK_" + name}
 		}
 	}
 }
@@ -109,6 +115,15 @@ type fault struct {
 	line    int
 	key     string
 	message string
+}
+
+func (f fault) child(key string, line int) fault {
+	return fault{key: strings.TrimPrefix(f.key+"."+key, "."), line: line}
+}
+
+func (f fault) saying(message string) fault {
+	f.message = message
+	return f
 }
 
 // in names the file, unless the value came from a variable.

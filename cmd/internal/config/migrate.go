@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/askhook/askhook/cmd/internal/home"
+	"github.com/askhook/askhook/cmd/internal/setup/edit"
 )
 
 // migrated returns older settings as this version reads them. Up to version
@@ -30,8 +31,9 @@ func migrated(settings Settings) Settings {
 // were read, and each is put in place by a rename, so commands that start
 // together all write the same two files.
 func (f settingsFile) migrate(old Settings) error {
-	text := migrateText(f.text, f.root)
-	if root, err := parse(text); err != nil || !reflect.DeepEqual(decode(root).settings, migrated(old)) {
+	text, editErr := f.migrateText(old)
+	root, err := parse(text)
+	if editErr != nil || err != nil || !reflect.DeepEqual(decode(root).settings, migrated(old)) {
 		return errors.New("its layout is too unusual to edit safely")
 	}
 	if f.crlf {
@@ -51,82 +53,15 @@ func (f settingsFile) migrate(old Settings) error {
 	return home.ReplaceFile(target, []byte(text), info.Mode())
 }
 
-// migrateText edits the text itself, since printing a syntax tree would
-// restyle the file.
-func migrateText(text string, root node) string {
-	text = setValue(text, root.find("_config_version"), strconv.Itoa(Version))
-	const off = "verify_on_stop: false"
-	agent := root.find("agent")
-	verify := agent.value.find("verify_on_stop")
-	switch mode, _ := readVerifyMode(verify.value); {
-	case verify.line > 0 && (mode == VerifyAuto || verify.value.kind == null):
-		return setValue(text, verify, "false")
-	case verify.line > 0:
-		return text
-	case agent.line == 0 && root.flow:
-		return addToBraces(text, lineStart(text, root.line), "agent: {"+off+"}")
-	case agent.line == 0:
-		return strings.TrimSuffix(text, "\n") + "\nagent:\n  " + off + "\n"
-	case agent.value.flow:
-		return addToBraces(text, afterKey(text, agent), off)
-	case agent.value.kind == null && !blankAfterKey(text, agent):
-		return setValue(text, agent, "{"+off+"}")
+// migrateText sets the version, and verify_on_stop unless somebody chose it.
+func (f settingsFile) migrateText(old Settings) (string, error) {
+	doc, err := edit.ParseYAML(f.text)
+	if err != nil {
+		return "", err
 	}
-	indent := "  "
-	if len(agent.value.entries) > 0 {
-		sibling := text[lineStart(text, agent.value.entries[0].line):]
-		indent = sibling[:len(sibling)-len(strings.TrimLeft(sibling, " "))]
+	err = doc.Set(edit.Path{"_config_version"}, strconv.Itoa(Version))
+	if old.Agent.VerifyOnStop == VerifyAuto || isNull(valueAt(f.root, "agent", "verify_on_stop")) {
+		err = errors.Join(err, doc.Set(edit.Path{"agent", "verify_on_stop"}, "false"))
 	}
-	text = strings.TrimSuffix(text, "\n") + "\n"
-	at := lineStart(text, agent.line+1)
-	return text[:at] + indent + off + "\n" + text[at:]
-}
-
-// setValue replaces an entry's one-word value, its quotes included.
-func setValue(text string, e entry, value string) string {
-	from := afterKey(text, e)
-	if e.value.kind == scalar {
-		from = max(from, lineStart(text, e.value.line))
-	}
-	start := len(text) - len(strings.TrimLeft(text[from:], " \t"))
-	end := len(text)
-	if i := strings.IndexAny(text[start:], " \t\n,}#"); i >= 0 {
-		end = start + i
-	}
-	if quote := text[start:min(start+1, len(text))]; quote == `"` || quote == "'" {
-		end = start + strings.Index(text[start+1:], quote) + 2
-	}
-	if start == end { // There was no value.
-		return text[:from] + " " + value + text[from:]
-	}
-	return text[:start] + value + text[end:]
-}
-
-// addToBraces adds a pair to the first {…} from the given offset.
-func addToBraces(text string, from int, pair string) string {
-	at := from + strings.Index(text[from:], "{") + 1
-	if !strings.HasPrefix(strings.TrimSpace(text[at:]), "}") {
-		pair += ", "
-	}
-	return text[:at] + pair + text[at:]
-}
-
-// afterKey returns the offset that follows an entry's colon.
-func afterKey(text string, e entry) int {
-	at := lineStart(text, e.line)
-	at += max(0, strings.Index(text[at:], e.key))
-	return at + strings.Index(text[at:], ":") + 1
-}
-
-func blankAfterKey(text string, e entry) bool {
-	rest := strings.TrimLeft(text[afterKey(text, e):], " \t")
-	return rest == "" || rest[0] == '\n' || rest[0] == '#'
-}
-
-func lineStart(text string, line int) int {
-	at := 0
-	for range line - 1 {
-		at += strings.Index(text[at:], "\n") + 1
-	}
-	return at
+	return doc.Text(), err
 }

@@ -16,25 +16,25 @@ const maxHookTimeout = 10 * time.Minute
 // Settings is config.yaml with the defaults filled in. File paths are absolute.
 type Settings struct {
 	Version    int                  `yaml:"_config_version"`
-	Listen     string               `yaml:"listen" validate:"listen"`
-	PublicURL  string               `yaml:"public_url" validate:"omitempty,http_url"`
-	Database   string               `yaml:"database" validate:"omitempty,database"`
+	Listen     string               `yaml:"listen"`
+	PublicURL  string               `yaml:"public_url"`
+	Database   string               `yaml:"database"`
 	TLS        TLS                  `yaml:"tls"`
-	Retention  time.Duration        `yaml:"retention" validate:"gt=0"`
+	Retention  time.Duration        `yaml:"retention"`
 	Delivery   Delivery             `yaml:"delivery"`
 	Companion  Companion            `yaml:"companion"`
 	Model      Model                `yaml:"model"`
 	Agent      Agent                `yaml:"agent"`
 	Gateway    Gateway              `yaml:"gateway"`
-	Hooks      Hooks                `yaml:"hooks" validate:"dive,dive"`
-	MCPServers map[string]MCPServer `yaml:"mcp_servers" validate:"dive"`
+	Hooks      Hooks                `yaml:"hooks"`
+	MCPServers map[string]MCPServer `yaml:"mcp_servers"`
 	Plugins    Plugins              `yaml:"plugins"`
 }
 
 // TLS names the PEM files that the service presents. Both are set, or neither.
 type TLS struct {
-	Cert string `yaml:"cert" validate:"required_with=Key"`
-	Key  string `yaml:"key" validate:"required_with=Cert"`
+	Cert string `yaml:"cert"`
+	Key  string `yaml:"key"`
 }
 
 // Delivery holds the address guard's exceptions.
@@ -50,9 +50,9 @@ type Companion struct {
 
 // Model names the built-in agent's model. APIKeyEnv is the name of a variable.
 type Model struct {
-	BaseURL   string `yaml:"base_url" validate:"omitempty,http_url"`
+	BaseURL   string `yaml:"base_url"`
 	Name      string `yaml:"name"`
-	APIKeyEnv string `yaml:"api_key_env" validate:"variable"`
+	APIKeyEnv string `yaml:"api_key_env"`
 }
 
 // Agent holds the rules for finishing a turn and for running commands.
@@ -61,9 +61,9 @@ type Agent struct {
 	// it, which is for the verify package to weigh.
 	VerifyOnStop    VerifyMode `yaml:"verify_on_stop"`
 	VerifyGuidance  bool       `yaml:"verify_guidance"`
-	MaxVerifyNudges int        `yaml:"max_verify_nudges" validate:"min=0"`
-	VerifyCommands  []string   `yaml:"verify_commands" validate:"dive,notblank"`
-	AllowCommands   []string   `yaml:"allow_commands" validate:"dive,notblank"`
+	MaxVerifyNudges int        `yaml:"max_verify_nudges"`
+	VerifyCommands  []string   `yaml:"verify_commands"`
+	AllowCommands   []string   `yaml:"allow_commands"`
 }
 
 // A VerifyMode is exactly one of the three constants, however the file spelt it.
@@ -79,7 +79,7 @@ const (
 // Gateway puts the built-in agent behind HTTP. It is off without a Workspace.
 type Gateway struct {
 	Workspace  string `yaml:"workspace"`
-	BusyPolicy string `yaml:"busy_policy" validate:"oneof=queue reject"`
+	BusyPolicy string `yaml:"busy_policy"`
 }
 
 // Hooks lists the shell hooks of each event type.
@@ -88,30 +88,30 @@ type Hooks map[string][]Hook
 // A Hook is one shell hook. Command is as written: not split, and with its ~.
 // Timeout is zero when it is not set, and otherwise at most ten minutes.
 type Hook struct {
-	Command string        `yaml:"command" validate:"notblank"`
+	Command string        `yaml:"command"`
 	Timeout time.Duration `yaml:"timeout"`
 }
 
 // An MCPServer has exactly one of Command and URL. An empty Trust is "full".
 type MCPServer struct {
-	Command string            `yaml:"command" validate:"required_without=URL,excluded_with=URL"`
+	Command string            `yaml:"command"`
 	Args    []string          `yaml:"args"`
 	Env     map[string]string `yaml:"env"`
-	URL     string            `yaml:"url" validate:"omitempty,http_url"`
+	URL     string            `yaml:"url"`
 	Headers map[string]string `yaml:"headers"`
-	Trust   string            `yaml:"trust" validate:"omitempty,oneof=full untrusted"`
+	Trust   string            `yaml:"trust"`
 }
 
 // Plugins holds each plugin's settings by its id.
 type Plugins struct {
-	Entries map[string]Plugin `yaml:"entries" validate:"dive"`
+	Entries map[string]Plugin `yaml:"entries"`
 }
 
 // A Plugin is one entry of plugins.entries.
 type Plugin struct {
 	// MCPAllowlist is for display. A call is checked with [MCPAllowlist].
 	MCPAllowlist allowlist `yaml:"mcp_allowlist"`
-	Hooks        Hooks     `yaml:"hooks" validate:"dive,dive"`
+	Hooks        Hooks     `yaml:"hooks"`
 }
 
 type allowlist []string

@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -27,10 +28,7 @@ func suggest(key string, known []string) string {
 		if name == last {
 			return fmt.Sprintf("Did you mean %s at the top level, with no indent?", last)
 		}
-		if section.Type.Kind() != reflect.Struct {
-			continue
-		}
-		if _, ok := fieldByKey(section.Type, last); ok {
+		if section.Type.Kind() == reflect.Struct && slices.Contains(keysOf(section.Type), last) {
 			return fmt.Sprintf("Did you mean %s.%s? Indent it under `%[1]s:`", name, last)
 		}
 	}

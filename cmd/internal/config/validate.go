@@ -4,31 +4,82 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"reflect"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
-
-	"github.com/go-playground/validator/v10"
 )
 
-var settingsValidator = sync.OnceValue(func() *validator.Validate {
-	v := validator.New(validator.WithRequiredStructEnabled())
-	v.RegisterTagNameFunc(func(field reflect.StructField) string { return field.Tag.Get("yaml") })
-	for tag, valid := range map[string]func(string) bool{
-		"notblank": func(text string) bool { return strings.TrimSpace(text) != "" },
-		"listen":   func(text string) bool { return CheckListen(text) == nil },
-		"database": func(text string) bool { return CheckDatabase(text) == nil },
-		"variable": isVariableName,
-	} {
-		if err := v.RegisterValidation(tag, func(field validator.FieldLevel) bool { return valid(field.Field().String()) }); err != nil {
-			panic(err)
+const (
+	mustBeURL      = "must be a URL that starts with http:// or https://"
+	mustNotBeBlank = "must not be missing or blank"
+)
+
+// validate adds a fault for each broken rule. No message repeats a value that
+// could hold a secret. The rules are plain code because every hook loads the
+// settings, and importing a validation library would slow each one's start.
+func (d *decoder) validate() {
+	s := d.settings
+	if err := CheckListen(s.Listen); err != nil {
+		d.require(false, "listen", err.Error())
+	}
+	d.require(isURLOrEmpty(s.PublicURL), "public_url", mustBeURL)
+	if err := CheckDatabase(s.Database); err != nil {
+		d.require(s.Database == "", "database", err.Error())
+	}
+	d.require(s.TLS.Cert != "" || s.TLS.Key == "", "tls.cert", "is needed too, since key is set")
+	d.require(s.TLS.Key != "" || s.TLS.Cert == "", "tls.key", "is needed too, since cert is set")
+	d.require(s.Retention > 0, "retention", "must be more than zero")
+	d.require(isURLOrEmpty(s.Model.BaseURL), "model.base_url", mustBeURL)
+	d.require(isVariableName(s.Model.APIKeyEnv), "model.api_key_env", "must be the name of an environment variable, such as OPENAI_API_KEY, and not the key itself")
+	d.require(s.Agent.MaxVerifyNudges >= 0, "agent.max_verify_nudges", fmt.Sprintf("must be 0 or more, not %d", s.Agent.MaxVerifyNudges))
+	d.validateCommands("agent.verify_commands", s.Agent.VerifyCommands)
+	d.validateCommands("agent.allow_commands", s.Agent.AllowCommands)
+	policy := s.Gateway.BusyPolicy
+	d.require(policy == "queue" || policy == "reject", "gateway.busy_policy", fmt.Sprintf("must be queue or reject, not %q", policy))
+	d.validateHooks("hooks", s.Hooks)
+	for name, server := range s.MCPServers {
+		key := "mcp_servers." + name
+		d.require((server.Command == "") != (server.URL == ""), key+".command", "give exactly one of command and url")
+		d.require(isURLOrEmpty(server.URL), key+".url", mustBeURL)
+		d.require(slices.Contains([]string{"", "full", "untrusted"}, server.Trust), key+".trust", fmt.Sprintf("must be full or untrusted, not %q", server.Trust))
+	}
+	for id, plugin := range s.Plugins.Entries {
+		d.validateHooks("plugins.entries."+id+".hooks", plugin.Hooks)
+	}
+	slices.SortStableFunc(d.errors, func(a, b fault) int { return a.line - b.line })
+}
+
+func (d *decoder) validateCommands(key string, commands []string) {
+	for i, command := range commands {
+		d.require(strings.TrimSpace(command) != "", fmt.Sprintf("%s[%d]", key, i), mustNotBeBlank)
+	}
+}
+
+func (d *decoder) validateHooks(key string, hooks Hooks) {
+	for event, list := range hooks {
+		for i, hook := range list {
+			d.require(strings.TrimSpace(hook.Command) != "", fmt.Sprintf("%s.%s[%d].command", key, event, i), mustNotBeBlank)
 		}
 	}
-	return v
-})
+}
+
+// require adds a fault unless ok, or unless the key or its section has one already.
+func (d *decoder) require(ok bool, key, message string) {
+	if !ok && !slices.ContainsFunc(d.errors, func(f fault) bool { return strings.HasPrefix(key+".", f.key+".") }) {
+		d.errors = append(d.errors, d.placeOf(key).saying(message))
+	}
+}
+
+// placeOf returns where a key was set, or else the line of its section.
+func (d *decoder) placeOf(key string) fault {
+	if place, ok := d.places[key]; ok {
+		return place
+	}
+	section := key[:max(0, strings.LastIndex(key, "."))]
+	return fault{key: key, line: d.places[section].line}
+}
 
 // CheckListen reports whether the service could listen on such an address.
 func CheckListen(address string) error {
@@ -51,52 +102,7 @@ func isVariableName(name string) bool {
 	return !strings.ContainsFunc(name, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
-// validate adds a fault for each rule of the struct tags that is broken, but
-// not where the value could not be read in the first place.
-func (d *decoder) validate() {
-	broken, _ := errors.AsType[validator.ValidationErrors](settingsValidator().Struct(d.settings))
-	unread := slices.Clone(d.errors)
-	for _, rule := range broken {
-		key := dotted(strings.TrimPrefix(rule.Namespace(), "Settings."))
-		if !slices.ContainsFunc(unread, func(f fault) bool { return strings.HasPrefix(key+".", dotted(f.key)+".") }) {
-			d.errors = append(d.errors, d.placeOf(key).saying("%s", advice(rule)))
-		}
-	}
-	slices.SortStableFunc(d.errors, func(a, b fault) int { return a.line - b.line })
-}
-
-// placeOf returns where a key was set, or else the line of its section.
-func (d *decoder) placeOf(key string) fault {
-	if place, ok := d.places[key]; ok {
-		return place
-	}
-	i := strings.LastIndex(key, ".")
-	section := d.places[key[:max(i, 0)]]
-	return section.child(key[i+1:], section.line)
-}
-
-// advice words a broken rule. It repeats no value that could hold a secret.
-func advice(rule validator.FieldError) string {
-	text := fmt.Sprint(rule.Value())
-	switch rule.Tag() {
-	case "listen":
-		return CheckListen(text).Error()
-	case "database":
-		return CheckDatabase(text).Error()
-	case "http_url":
-		return "must be a URL that starts with http:// or https://"
-	case "variable":
-		return "must be the name of an environment variable, such as OPENAI_API_KEY, and not the key itself"
-	case "oneof":
-		return fmt.Sprintf("must be %s, not %q", strings.ReplaceAll(rule.Param(), " ", " or "), text)
-	case "min":
-		return fmt.Sprintf("must be %s or more, not %s", rule.Param(), text)
-	case "gt":
-		return "must be more than zero"
-	case "required_with":
-		return "is needed too, since " + strings.ToLower(rule.Param()) + " is set"
-	case "required_without", "excluded_with":
-		return "give exactly one of command and url"
-	}
-	return "must not be missing or blank"
+func isURLOrEmpty(text string) bool {
+	u, err := url.Parse(strings.ToLower(text))
+	return text == "" || (err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https"))
 }

@@ -9,61 +9,76 @@ import (
 	"strings"
 	"time"
 
+	"github.com/goccy/go-yaml/ast"
+
 	"github.com/askhook/askhook/agent/hooks"
 )
 
 const day = 24 * time.Hour
 
-// shown quotes a node for a message.
-func (n node) shown() string {
-	switch n.kind {
-	case list:
+// textOf returns a scalar as it was typed, so that "3" and 3 are the same. It
+// reports false for a null, a list or a mapping.
+func textOf(node ast.Node) (string, bool) {
+	switch node := node.(type) {
+	case nil, *ast.NullNode, *ast.SequenceNode, *ast.MappingNode:
+		return "", false
+	case *ast.LiteralNode:
+		return strings.TrimSuffix(node.Value.Value, "\n"), true
+	}
+	return node.GetToken().Value, true
+}
+
+// describe words a value for a message.
+func describe(node ast.Node) string {
+	if text, ok := textOf(node); ok {
+		return strconv.Quote(text)
+	} else if node.Type() == ast.SequenceType {
 		return "a list"
-	case mapping:
-		return "a set of keys"
 	}
-	return strconv.Quote(n.text)
+	return "a set of keys"
 }
 
-func readString(n node) (string, error) {
-	if n.kind != scalar {
-		return "", fmt.Errorf("must be text, not %s. If it is text, put it in quotes", n.shown())
+func readString(node ast.Node) (string, error) {
+	if text, ok := textOf(node); ok {
+		return text, nil
 	}
-	return n.text, nil
+	return "", fmt.Errorf("must be text, not %s. If it is text, put it in quotes", describe(node))
 }
 
-func readBool(n node) (bool, error) {
-	value, ok := hooks.ParseBool(n.text)
+func readBool(node ast.Node) (bool, error) {
+	text, _ := textOf(node)
+	if value, ok := hooks.ParseBool(text); ok {
+		return value, nil
+	}
+	return false, fmt.Errorf("must be true or false, not %s", describe(node))
+}
+
+func readNumber(node ast.Node) (number float64, ok bool) {
+	text, _ := textOf(node)
+	number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	return number, err == nil && math.Abs(number) <= math.MaxInt32 // NaN fails the comparison too.
+}
+
+func readInt(node ast.Node) (int, error) {
+	if number, ok := readNumber(node); ok && number == math.Trunc(number) {
+		return int(number), nil
+	}
+	return 0, fmt.Errorf("must be a whole number, not %s", describe(node))
+}
+
+// readDuration reads "off" and its synonyms as zero.
+func readDuration(node ast.Node, numberIsSeconds bool) (time.Duration, error) {
+	text, ok := textOf(node)
 	if !ok {
-		return false, fmt.Errorf("must be true or false, not %s", n.shown())
+		return 0, fmt.Errorf("must be a duration such as 5m, not %s", describe(node))
 	}
-	return value, nil
-}
-
-func readNumber(n node) (float64, error) {
-	number, err := strconv.ParseFloat(strings.TrimSpace(n.text), 64)
-	if err != nil || !(math.Abs(number) <= math.MaxInt32) { // NaN fails the comparison too.
-		return 0, fmt.Errorf("must be a number, not %s", n.shown())
+	if _, isNumber := readNumber(node); isNumber && numberIsSeconds {
+		text = strings.TrimSpace(text) + "s"
 	}
-	return number, nil
-}
-
-func readInt(n node) (int, error) {
-	number, err := readNumber(n)
-	if err != nil || number != math.Trunc(number) {
-		return 0, fmt.Errorf("must be a whole number, not %s", n.shown())
-	}
-	return int(number), nil
-}
-
-func readDuration(n node) (time.Duration, error) {
-	if n.kind != scalar {
-		return 0, fmt.Errorf("must be a duration such as 5m, not %s", n.shown())
-	}
-	if on, ok := hooks.ParseBool(n.text); ok && !on {
+	if on, ok := hooks.ParseBool(text); ok && !on {
 		return 0, nil
 	}
-	return ParseDuration(n.text)
+	return ParseDuration(text)
 }
 
 // ParseDuration reads a duration as [time.ParseDuration] does, and days too:
@@ -97,46 +112,53 @@ func FormatDuration(d time.Duration) string {
 	return d.String()
 }
 
-func readNetwork(n node) (netip.Prefix, error) {
-	text := strings.TrimSpace(n.text)
+func readNetwork(node ast.Node) (netip.Prefix, error) {
+	text, _ := textOf(node)
+	text = strings.TrimSpace(text)
 	if address, err := netip.ParseAddr(text); err == nil {
 		return netip.PrefixFrom(address, address.BitLen()), nil
 	}
-	network, err := netip.ParsePrefix(text)
-	if err != nil {
-		return netip.Prefix{}, fmt.Errorf("must be a network such as 10.0.0.0/8, or one address, not %s", n.shown())
+	if network, err := netip.ParsePrefix(text); err == nil {
+		return network.Masked(), nil
 	}
-	return network.Masked(), nil
+	return netip.Prefix{}, fmt.Errorf("must be a network such as 10.0.0.0/8, or one address, not %s", describe(node))
 }
 
-// readVerifyMode returns VerifyOff with its error.
-func readVerifyMode(n node) (VerifyMode, error) {
-	on, ok := hooks.ParseBool(n.text)
-	switch {
-	case on:
-		return VerifyOn, nil
-	case ok:
-		return VerifyOff, nil
-	case strings.EqualFold(strings.TrimSpace(n.text), string(VerifyAuto)):
-		return VerifyAuto, nil
+// UnmarshalYAML reads any spelling of the mode. After an error it is VerifyOff.
+func (m *VerifyMode) UnmarshalYAML(node ast.Node) error {
+	text, _ := textOf(node)
+	on, ok := hooks.ParseBool(text)
+	*m = VerifyMode(strconv.FormatBool(on))
+	if strings.EqualFold(strings.TrimSpace(text), string(VerifyAuto)) {
+		*m = VerifyAuto
+	} else if !ok {
+		return fmt.Errorf("%s is not understood, so it is off. Write true, false or auto", describe(node))
 	}
-	return VerifyOff, fmt.Errorf("%s is not understood", n.shown())
+	return nil
+}
+
+// UnmarshalYAML keeps only the exact names, with an error if there was more.
+func (a *allowlist) UnmarshalYAML(node ast.Node) (err error) {
+	*a, err = readAllowlist(node)
+	if err == nil && len(*a) < len(itemsOf(node)) {
+		return errors.New(`"*" allows nothing. List each server by its name`)
+	}
+	return err
 }
 
 // readAllowlist returns exact server names. A "*" is never one.
-func readAllowlist(n node) ([]string, error) {
-	notNames := errors.New("it is not a list of server names, so every call is denied. Write it like [docs, search]")
-	if n.kind != list && n.kind != null {
-		return nil, notNames
-	}
+func readAllowlist(node ast.Node) ([]string, error) {
 	var names []string
-	for _, item := range n.items {
-		if item.kind != scalar {
-			return nil, notNames
+	valid := isNull(node) || node.Type() == ast.SequenceType
+	for _, item := range itemsOf(node) {
+		name, ok := textOf(item)
+		valid = valid && ok
+		if name != "*" {
+			names = append(names, name)
 		}
-		if item.text != "*" {
-			names = append(names, item.text)
-		}
+	}
+	if !valid {
+		return nil, errors.New("it is not a list of server names, so every call is denied. Write it like [docs, search]")
 	}
 	return names, nil
 }

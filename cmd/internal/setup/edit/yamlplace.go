@@ -30,7 +30,7 @@ func findYAML(text string, path Path) (root, place yamlPlace, err error) {
 	root.start = -1
 	for _, document := range file.Docs {
 		if _, directive := document.Body.(*ast.DirectiveNode); !directive && root.value == nil {
-			root.value = document.Body
+			root.value = unwrap(document.Body)
 		}
 	}
 	place = root
@@ -54,7 +54,7 @@ func yamlEntries(text string, place yamlPlace) []yamlPlace {
 	case *ast.MappingNode:
 		for _, member := range node.Values {
 			key := member.Key.GetToken()
-			entries = append(entries, yamlPlace{key.Value, offsetOf(text, key), inFlow, withoutAnchor(member.Value)})
+			entries = append(entries, yamlPlace{key.Value, offsetOf(text, key), inFlow, unwrap(member.Value)})
 		}
 	case *ast.SequenceNode:
 		for i, item := range node.Values {
@@ -62,15 +62,19 @@ func yamlEntries(text string, place yamlPlace) []yamlPlace {
 			if !inFlow {
 				first = node.Entries[i].Start
 			}
-			entries = append(entries, yamlPlace{strconv.Itoa(i), offsetOf(text, first), inFlow, withoutAnchor(item)})
+			entries = append(entries, yamlPlace{strconv.Itoa(i), offsetOf(text, first), inFlow, unwrap(item)})
 		}
 	}
 	return entries
 }
 
-func withoutAnchor(node ast.Node) ast.Node {
-	if anchor, ok := node.(*ast.AnchorNode); ok {
-		return anchor.Value
+// unwrap returns the value behind any anchor and tag.
+func unwrap(node ast.Node) ast.Node {
+	switch node := node.(type) {
+	case *ast.AnchorNode:
+		return unwrap(node.Value)
+	case *ast.TagNode:
+		return unwrap(node.Value)
 	}
 	return node
 }
