@@ -10,24 +10,20 @@ import (
 	"testing"
 
 	"github.com/askhook/askhook/agent/bridge"
+	"github.com/askhook/askhook/agent/bridge/internal/bridgetest"
 	"github.com/askhook/askhook/agent/hooks"
 	"github.com/askhook/askhook/agent/verify"
+	"github.com/askhook/askhook/openapi/catalog"
 )
 
 // With nobody to ask and no gate, no input may panic, wait, print a reply or
 // write outside the sessions folder.
 func FuzzHandle(f *testing.F) {
-	agents := []string{"claude", "codex", "gemini", "hermes"}
+	agents := catalog.Agents()
 	for i, agent := range agents {
-		files, err := filepath.Glob(filepath.Join("testdata", agent, "*.json"))
-		if err != nil || len(files) == 0 {
-			f.Fatalf("no payloads of %s: %v", agent, err)
-		}
-		for _, file := range files {
+		for _, name := range bridgetest.Samples(f, agent.Name) {
 			var payload bytes.Buffer
-			if text, err := os.ReadFile(file); err != nil || json.Compact(&payload, text) != nil {
-				f.Fatalf("cannot read %s: %v", file, err)
-			}
+			bridgetest.Check(f, json.Compact(&payload, []byte(bridgetest.Sample(f, agent.Name, name))))
 			f.Add(uint8(i), payload.Bytes())
 		}
 	}
@@ -43,14 +39,14 @@ func FuzzHandle(f *testing.F) {
 			Sessions: filepath.Join(home, "sessions"),
 		}
 		var output bytes.Buffer
-		err := bridge.Handle(t.Context(), config, agents[int(agent)%len(agents)], bytes.NewReader(payload), &output)
+		err := bridge.Handle(t.Context(), config, agents[int(agent)%len(agents)].Name, bytes.NewReader(payload), &output)
 		if err != nil && strings.HasPrefix(err.Error(), "panic") {
 			t.Fatal(err)
 		}
 		if output.Len() > 0 {
 			t.Errorf("it replied %s", &output)
 		}
-		if written, _ := os.ReadDir(home); len(written) > 1 || len(written) == 1 && written[0].Name() != "sessions" {
+		if written, _ := os.ReadDir(home); len(written) > 1 || (len(written) == 1 && written[0].Name() != "sessions") {
 			t.Errorf("it wrote %v", written)
 		}
 	})

@@ -10,66 +10,6 @@ import (
 	"github.com/askhook/askhook/openapi"
 )
 
-func TestPromptsThatOnlyNotify(t *testing.T) {
-	r := served(t, "")
-	edit := with{"details": with{"type": "edit", "fileName": "main.go", "filePath": r.file("main.go"), "fileDiff": "+package app"}}
-	for _, c := range []struct {
-		agent, asks string
-		changes     with
-		want        []string
-		other, ends string
-		endChanges  with
-	}{
-		{"codex", "pre-tool-request-user-input", nil, []string{"Which database?", "Add login?"}, "post-tool-bash-ok", "post-tool-request-user-input", nil},
-		{"codex", "permission-request-bash", nil, []string{"Run this command?touch allowed.txt"}, "post-tool-bash-ok", "post-tool-bash-ok", bash("touch allowed.txt")},
-		{"gemini", "before-tool-ask-user", nil, []string{"Which database?", "Which features?"}, "notification-ask-user", "after-tool-ask-user", nil},
-		{"gemini", "notification-shell", nil, []string{"Run this command?touch a.txt"}, "after-tool-shell-ok", "after-tool-shell-ok", bash("touch a.txt")},
-		{"gemini", "notification-shell", edit, []string{"Edit main.go?+package app"}, "after-tool-write", "after-tool-replace", nil},
-		{"hermes", "pre-tool-clarify", nil, []string{"Which database?"}, "on-clarify", "post-tool-clarify", nil},
-		{"hermes", "on-clarify", nil, []string{"Which database?"}, "pre-tool-clarify", "post-tool-clarify", nil},
-	} {
-		r.agent = c.agent
-		r.send(c.asks, c.changes)
-		r.send(c.other)
-		shown := r.pending(len(c.want))
-		for i, q := range shown {
-			r.expect(c.asks, []any{c.want[i], c.agent, true}, []any{q.Question + q.Detail, q.Agent, q.TerminalOnly})
-		}
-		r.send(c.ends, c.endChanges)
-		r.expectCancelled(openapi.ReasonAnsweredElsewhere, shown...)
-	}
-}
-
-func TestGeminiReportsNoEscapeAndThreeEnds(t *testing.T) {
-	r := served(t, "gemini")
-	r.send("session-start")
-	r.send("before-tool-ask-user")
-	shown := r.pending(2)
-	r.send("before-agent")
-	r.expectCancelled(openapi.ReasonInterrupted, shown...)
-	for range 3 {
-		r.send("session-end")
-	}
-	r.expectEvents(openapi.TypeSessionEnd, with{"reason": "exit", "agent": "gemini"})
-}
-
-func TestHermesReachesTheWebhooks(t *testing.T) {
-	r := served(t, "hermes")
-	r.gate(200, `{"decision": "block", "reason": "Run the tests first."}`)
-	for _, name := range []string{"session-start", "pre-command", "pre-llm-call"} {
-		r.send(name)
-	}
-	r.expect("the directive", `{"action":"continue","message":"Run the tests first."}`+"\n", r.reply(r.start("pre-verify")))
-	for _, name := range []string{"post-llm-call", "session-end", "session-finalize"} {
-		r.send(name)
-	}
-	r.expectEvents(openapi.TypeSessionStart, with{"agent": "hermes", "model": "hermes-4", "platform": "telegram"})
-	r.expectEvents(openapi.TypePreCommand, with{"surface": "gateway", "command": "quit", "alias_used": "exit", "args_raw": "now ", "session_key": "telegram:42"})
-	r.expectEvents(openapi.TypePreVerify, with{"coding": true, "attempt": 1.0, "changed_paths": []any{r.file("main.go")}})
-	r.expectEvents(openapi.TypeTurnEnd, with{"turn_id": "turn-1", "outcome": "completed", "final_response": "Done."})
-	r.expectEvents(openapi.TypeSessionEnd, with{"reason": "exit"})
-}
-
 // script puts a shell script on the PATH. It returns what the script has
 // written to "$0.out" so far.
 func (r *replay) script(name, body string) (output func() string) {

@@ -1,11 +1,11 @@
-// Package agents_test replays the outside agents' hook payloads through the
-// real program and the real service. The folder "live" runs the agents themselves.
+// Package agents_test tests what takes a real process to show about the outside
+// agents' hooks: signals, exit codes, settings and detached children. The other
+// replay tests are in agent/bridge. The folder "live" runs the agents themselves.
 package agents_test
 
 import (
 	"encoding/json"
 	"maps"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -45,8 +45,8 @@ func served(t *testing.T, agent string) *replay {
 	return r
 }
 
-func captured(t testing.TB, folder, name string) string {
-	return string(rig.Must(os.ReadFile(filepath.Join(rig.Root(), "agent", "bridge", "testdata", folder, name+".json")))(t))
+func captured(t testing.TB, agent, name string) string {
+	return string(rig.Must(os.ReadFile(filepath.Join(rig.Root(), "agent", "bridge", "internal", agent, "testdata", name+".json")))(t))
 }
 
 func (r *replay) payload(name string, changes ...with) string {
@@ -124,15 +124,6 @@ func (r *replay) expectEvents(eventType string, want ...with) {
 	r.expect(eventType, want, got)
 }
 
-// gate adds a webhook that gives the same reply to each pre_verify.
-func (r *replay) gate(status int, body string) {
-	receiver := rig.NewReceiver(r, func(w http.ResponseWriter, _ *http.Request) {
-		w.WriteHeader(status)
-		_, _ = w.Write([]byte(body))
-	})
-	r.service.Subscribe(openapi.EndpointSettings{URL: receiver.URL, Events: []string{openapi.TypePreVerify}, CanDecide: new(true)})
-}
-
 func (r *replay) log() string {
 	text, _ := os.ReadFile(r.home.Path("logs", "hook.log"))
 	return string(text)
@@ -167,3 +158,8 @@ func decode[T any](t testing.TB, text string) (value T) {
 func choose(labels ...string) openapi.NewAnswer { return openapi.NewAnswer{Choices: labels} }
 
 func bash(command string) with { return with{"tool_input": with{"command": command}} }
+
+func (r *replay) expectAccepted(name string, hook *rig.Process) {
+	r.Helper()
+	r.expect("the reply", decode[with](r, captured(r, "claude", "replies/"+name)), decode[with](r, r.reply(hook)))
+}

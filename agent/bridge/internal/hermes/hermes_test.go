@@ -1,0 +1,34 @@
+package hermes_test
+
+import (
+	"testing"
+
+	"github.com/askhook/askhook/agent/bridge/internal/bridgetest"
+	"github.com/askhook/askhook/openapi"
+)
+
+type with = bridgetest.With
+
+func TestAQuestionNotifiesOnceWhicheverEventComesFirst(t *testing.T) {
+	r := bridgetest.Served(t, "hermes")
+	end := func() { r.Send("post-tool-clarify") }
+	r.ExpectNotification(func() { r.Send("pre-tool-clarify"); r.Send("on-clarify") }, end, "Which database?")
+	r.ExpectNotification(func() { r.Send("on-clarify"); r.Send("pre-tool-clarify") }, end, "Which database?")
+}
+
+func TestHermesReachesTheWebhooks(t *testing.T) {
+	r := bridgetest.Served(t, "hermes")
+	r.Gate(200, `{"decision": "block", "reason": "Run the tests first."}`)
+	for _, name := range []string{"session-start", "pre-command", "pre-llm-call"} {
+		r.Send(name)
+	}
+	r.Expect("the directive", `{"action":"continue","message":"Run the tests first."}`+"\n", r.Reply(r.Start("pre-verify")))
+	for _, name := range []string{"post-llm-call", "session-end", "session-finalize"} {
+		r.Send(name)
+	}
+	r.ExpectEvents(openapi.TypeSessionStart, with{"agent": "hermes", "model": "hermes-4", "platform": "telegram"})
+	r.ExpectEvents(openapi.TypePreCommand, with{"surface": "gateway", "command": "quit", "alias_used": "exit", "args_raw": "now ", "session_key": "telegram:42"})
+	r.ExpectEvents(openapi.TypePreVerify, with{"coding": true, "attempt": 1.0, "changed_paths": []any{r.File("main.go")}})
+	r.ExpectEvents(openapi.TypeTurnEnd, with{"turn_id": "turn-1", "outcome": "completed", "final_response": "Done."})
+	r.ExpectEvents(openapi.TypeSessionEnd, with{"reason": "exit"})
+}

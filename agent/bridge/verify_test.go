@@ -1,0 +1,115 @@
+package bridge_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/askhook/askhook/agent/bridge/internal/bridgetest"
+	"github.com/askhook/askhook/openapi"
+)
+
+type with = bridgetest.With
+
+// An agentAtWork tells how one agent edits, runs a command and tries to finish.
+type agentAtWork struct {
+	name, edit, stop string
+	run              func(r *bridgetest.Replay, command string, exitCode int)
+}
+
+var agentsAtWork = []agentAtWork{
+	{"claude", "post-tool-edit", "stop", func(r *bridgetest.Replay, command string, exitCode int) {
+		if exitCode == 0 {
+			r.Send("post-tool-bash-ok", bridgetest.Bash(command))
+		} else {
+			r.Send("post-tool-failure-bash", bridgetest.Bash(command))
+		}
+	}},
+	{"codex", "post-tool-apply-patch", "stop", func(r *bridgetest.Replay, command string, exitCode int) {
+		const line = `{"type":"event_msg","payload":{"type":"item_completed","item":{"id":%q,"exit_code":%d}}}` + "\n"
+		transcript := filepath.Join(r.TempDir(), "rollout.jsonl")
+		bridgetest.Check(r, os.WriteFile(transcript, fmt.Appendf(nil, line+line, "call_0012", exitCode, "call_00120", 1-exitCode), 0o600))
+		r.Send("post-tool-bash-failed", bridgetest.Bash(command), with{"transcript_path": transcript})
+	}},
+	{"gemini", "after-tool-replace", "after-agent", func(r *bridgetest.Replay, command string, exitCode int) {
+		if exitCode == 0 {
+			r.Send("after-tool-shell-ok", bridgetest.Bash(command))
+		} else {
+			r.Send("after-tool-shell-failed", bridgetest.Bash(command))
+		}
+	}},
+}
+
+func TestVerifyOnStopNeedsNoService(t *testing.T) {
+	for _, agent := range agentsAtWork {
+		t.Run(agent.name, func(t *testing.T) {
+			r := bridgetest.New(t, agent.name)
+			r.Config.Verify.OnStop = "true"
+			r.Send(agent.stop)
+
+			r.Send(agent.edit)
+			agent.run(r, "go test ./... | tail", 0)
+			r.ExpectIn(r.SentBack(agent.stop), "unverified", "main.go", "go test ./...")
+			agent.run(r, "go test ./...", 3)
+			r.ExpectIn(r.SentBack(agent.stop), "failed", "out\n", "err")
+			r.Send(agent.stop) // never a third time
+
+			r.Send(agent.edit)
+			agent.run(r, "go test ./...", 0)
+			r.Send(agent.stop)
+		})
+	}
+}
+
+func TestARunWithNoKnownEndProvesNothing(t *testing.T) {
+	gemini := func(text string) with { return with{"tool_response": with{"llmContent": text}} }
+	for _, c := range []struct {
+		agent   agentAtWork
+		run     string
+		changes with
+	}{
+		{agentsAtWork[0], "post-tool-bash-ok", with{"tool_input": with{"command": "go test ./...", "run_in_background": true}}},
+		{agentsAtWork[0], "post-tool-bash-ok", with{"tool_response": with{"backgroundTaskId": "b1"}}},
+		{agentsAtWork[0], "post-tool-bash-ok", with{"tool_response": with{"interrupted": true}}},
+		{agentsAtWork[0], "post-tool-bash-ok", with{"tool_response": with{"exitMeaning": "no_match"}}},
+		{agentsAtWork[0], "post-tool-failure-bash", with{"error": "Command timed out"}},
+		{agentsAtWork[1], "post-tool-bash-ok", nil}, // There is no transcript.
+		{agentsAtWork[2], "after-tool-shell-ok", gemini("Command moved to background (PID: 7).")},
+		{agentsAtWork[2], "after-tool-shell-ok", gemini("Command was cancelled by user before it could complete.")},
+		{agentsAtWork[2], "after-tool-shell-ok", gemini("Output: ok\nSignal: 9\nProcess Group PGID: 7")},
+	} {
+		r := bridgetest.New(t, c.agent.name)
+		r.Config.Verify.OnStop = "true"
+		r.Send(c.agent.edit)
+		r.Send(c.run, bridgetest.Bash("go test ./..."), c.changes)
+		r.ExpectIn(r.SentBack(c.agent.stop), "unverified")
+	}
+}
+
+func TestAWebhookContinuesATurnThreeTimesAtMost(t *testing.T) {
+	for _, agent := range agentsAtWork {
+		t.Run(agent.name, func(t *testing.T) {
+			r := bridgetest.Served(t, agent.name)
+			r.Gate(200, `{"action": "continue", "message": "Run the tests first."}`)
+			r.Send(agent.stop) // A turn without edits consults nobody.
+
+			r.Send(agent.edit)
+			for range 3 {
+				message := r.SentBack(agent.stop)
+				r.Expect("the message", "Run the tests first.", message)
+				if agent.name == "gemini" {
+					r.Send("before-agent", with{"prompt": message})
+				}
+			}
+			r.ExpectEvents(openapi.TypeTurnEnd, with{})
+			r.Send(agent.stop)
+			r.ExpectEvents(openapi.TypeTurnEnd, with{}, with{"outcome": "completed"})
+
+			r.Send(agent.edit)
+			r.SentBack(agent.stop)
+			r.ExpectEvents(openapi.TypePreVerify,
+				with{"attempt": 0.0, "coding": true, "final_response": "Done.", "agent": agent.name}, with{"attempt": 1.0}, with{"attempt": 2.0}, with{"attempt": 0.0})
+		})
+	}
+}
