@@ -72,13 +72,24 @@ linters:
           deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
         bridge:
           list-mode: lax
-          files: ['${base-path}/agent/bridge/**', '!$test']
+          files: ['${base-path}/agent/bridge/*.go', '!$test']
           allow:
             - github.com/askhook/askhook/openapi
             - github.com/askhook/askhook/agent/hooks
             - github.com/askhook/askhook/agent/clarify
             - github.com/askhook/askhook/agent/verify
-            - github.com/askhook/askhook/agent/bridge
+            - github.com/askhook/askhook/agent/bridge/internal
+          deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
+        # The engine and the adapters know each other only through package adapter.
+        bridge-internal:
+          list-mode: lax
+          files: ['${base-path}/agent/bridge/internal/**', '!${base-path}/agent/bridge/internal/bridgetest/**', '!$test']
+          allow:
+            - github.com/askhook/askhook/openapi
+            - github.com/askhook/askhook/agent/hooks
+            - github.com/askhook/askhook/agent/clarify
+            - github.com/askhook/askhook/agent/verify
+            - github.com/askhook/askhook/agent/bridge/internal/adapter
             - github.com/askhook/askhook/agent/internal/proctree
           deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
         agent:

@@ -5,23 +5,33 @@
 package bridge
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"log/slog"
-	"os"
-	"time"
+	"strings"
 
-	"github.com/askhook/askhook/agent/clarify"
+	"github.com/askhook/askhook/agent/bridge/internal/adapter"
+	"github.com/askhook/askhook/agent/bridge/internal/claude"
+	"github.com/askhook/askhook/agent/bridge/internal/codex"
+	"github.com/askhook/askhook/agent/bridge/internal/engine"
+	"github.com/askhook/askhook/agent/bridge/internal/gemini"
+	"github.com/askhook/askhook/agent/bridge/internal/hermes"
 	"github.com/askhook/askhook/agent/hooks"
 	"github.com/askhook/askhook/agent/verify"
+	"github.com/askhook/askhook/openapi/catalog"
 )
 
-// patience is how long the service has to acknowledge anything.
-const patience = time.Second
+// newAdapter returns an empty payload of the named agent, or nil. Each agent of
+// openapi/catalog has one line here.
+func newAdapter(agent string) adapter.Adapter {
+	return map[string]adapter.Adapter{
+		"claude": new(claude.Payload),
+		"codex":  new(codex.Payload),
+		"gemini": new(gemini.Payload),
+		"hermes": new(hermes.Payload),
+	}[agent]
+}
 
 // Config is what [Handle] works with.
 type Config struct {
@@ -36,8 +46,8 @@ type Config struct {
 	Self []string
 }
 
-// Handle reads one hook payload of the named agent (claude, codex, gemini or
-// hermes) and acts on it. It writes the reply, if it has one, in that agent's
+// Handle reads one hook payload of the named agent (see package
+// openapi/catalog) and acts on it. It writes the reply, if it has one, in that agent's
 // own form. After an error it has written nothing, and the agent should see
 // neither the error nor a failing exit code.
 //
@@ -49,77 +59,31 @@ func Handle(ctx context.Context, config Config, agent string, input io.Reader, o
 			err = fmt.Errorf("panic: %v", value)
 		}
 	}()
-	handle, ok := map[string]func(*event, context.Context) (*reply, error){
-		"claude": (*event).claude, "codex": (*event).codex, "gemini": (*event).gemini, "hermes": (*event).hermes,
-	}[agent]
-	if !ok {
-		return fmt.Errorf("unknown agent %q: use claude, codex, gemini or hermes", agent)
+	payload := newAdapter(agent)
+	if payload == nil {
+		return unknownAgent(agent)
 	}
-	p, err := readPayload(input)
-	if err != nil {
+	if err := readPayload(input, payload); err != nil {
 		return err
 	}
-	e := newEvent(config, agent, p)
-	e.output = output
-	answer, err := handle(e, ctx)
+	outcome, err := engine.Run(ctx, engine.Config(config), agent, payload, output)
 	if err != nil {
-		return fmt.Errorf("%s: %w", p.Name, err)
+		return fmt.Errorf("%s: %w", payload.EventName(), err)
 	}
-	if answer == nil {
+	reply := payload.Encode(outcome)
+	if reply == nil {
 		return nil
 	}
 	encoder := json.NewEncoder(output)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(answer)
+	return encoder.Encode(reply)
 }
 
-// An event is one payload, with all that handling it may need.
-type event struct {
-	payload
-	config   Config
-	origin   hooks.Origin
-	output   io.Writer
-	log      *slog.Logger
-	hooks    *hooks.Registry
-	asker    *clarify.Asker
-	evidence *verify.Session
-	state    state
-}
-
-func newEvent(config Config, agent string, p payload) *event {
-	config.Hooks.Logger = cmp.Or(config.Hooks.Logger, slog.Default())
-	config.Hooks.Service, config.Hooks.ServiceTimeout = impatient(config.Hooks.Service), patience
-	host, _ := os.Hostname()
-	e := &event{
-		payload: p,
-		config:  config,
-		log:     config.Hooks.Logger,
-		hooks:   hooks.New(config.Hooks),
-		origin: hooks.Origin{
-			SessionID: cmp.Or(p.SessionID, p.Extra.SessionKey), Agent: agent, Cwd: p.Cwd, Host: host,
-			Model: cmp.Or(p.Model, p.Extra.Model), Platform: cmp.Or(p.Extra.Platform, verify.Surface()),
-		},
+func unknownAgent(name string) error {
+	var names []string
+	for _, agent := range catalog.Agents() {
+		names = append(names, agent.Name)
 	}
-	e.asker = &clarify.Asker{Service: config.Hooks.Service, ServiceTimeout: patience, Hooks: e.hooks, Logger: e.log}
-	e.evidence = verify.Open(config.Sessions, e.origin.SessionID, config.Verify)
-	e.state = stateFor(config.Sessions, e.origin.SessionID)
-	return e
-}
-
-// note logs a failure that need not keep the rest of an event from being handled.
-func (e *event) note(what string, err error) {
-	if err != nil && !errors.Is(err, context.Canceled) {
-		e.log.Warn(what, "event", e.Name, "error", err)
-	}
-}
-
-// A reply is what an agent reads from a hook. Codex rejects one with any key
-// that it does not know.
-type reply struct {
-	Decision      string      `json:"decision,omitempty"`
-	Reason        string      `json:"reason,omitempty"`
-	Action        string      `json:"action,omitempty"`
-	Message       string      `json:"message,omitempty"`
-	SystemMessage string      `json:"systemMessage,omitempty"`
-	Permission    *permission `json:"hookSpecificOutput,omitempty"`
+	last := len(names) - 1
+	return fmt.Errorf("unknown agent %q: use %s or %s", name, strings.Join(names[:last], ", "), names[last])
 }

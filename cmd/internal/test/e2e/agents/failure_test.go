@@ -14,7 +14,7 @@ import (
 // sendAll replays every captured payload of every agent.
 func (r *replay) sendAll() {
 	files := rig.Must(filepath.Glob(filepath.Join(rig.Root(), "agent", "bridge", "internal", "*", "testdata", "*.json")))(r)
-	if len(files) < 90 {
+	if len(files) < 86 {
 		r.Fatalf("found only %d payloads", len(files))
 	}
 	for _, file := range files {

@@ -1,6 +1,6 @@
 //go:build !unix
 
-package bridge
+package engine
 
 import "io"
 

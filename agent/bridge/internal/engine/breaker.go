@@ -1,4 +1,4 @@
-package bridge
+package engine
 
 import (
 	"context"
@@ -11,10 +11,10 @@ import (
 	"github.com/askhook/askhook/openapi"
 )
 
-// impatient returns a client that, once a request has run out of time, fails
-// the next ones at once for a moment. An event that makes several requests
-// then loses only one wait to a hung service, and a waiter still tries again.
-func impatient(service *openapi.ClientWithResponses) *openapi.ClientWithResponses {
+// withBreaker puts a circuit breaker in front of the service: for a second after
+// a request has timed out, the next ones fail at once. So a step that makes several
+// requests waits only once for a hung service, and a long wait still tries again.
+func withBreaker(service *openapi.ClientWithResponses) *openapi.ClientWithResponses {
 	if service == nil {
 		return nil
 	}
@@ -31,13 +31,13 @@ type breaker struct {
 	next openapi.HttpRequestDoer
 
 	mu sync.Mutex
-	// last is the context of the latest request. It tells of a timeout even when
-	// the reply hung after its headers.
+	// last is the context of the latest request. Unlike the error of Do, it also
+	// shows a timeout that came while the reply's body was being read.
 	last context.Context
 }
 
 func (b *breaker) Do(req *http.Request) (*http.Response, error) {
-	if !b.admit(req.Context()) {
+	if admitted := b.admit(req.Context()); !admitted {
 		return nil, &net.OpError{Op: "dial", Net: "tcp", Err: errors.New("the service did not answer a moment ago")}
 	}
 	return b.next.Do(req)
@@ -47,7 +47,7 @@ func (b *breaker) admit(ctx context.Context) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.last != nil && errors.Is(b.last.Err(), context.DeadlineExceeded) {
-		if deadline, _ := b.last.Deadline(); time.Since(deadline) < patience {
+		if deadline, _ := b.last.Deadline(); time.Since(deadline) < serviceTimeout {
 			return false
 		}
 	}

@@ -1,0 +1,30 @@
+// Package adapter is the seam between an agent's own hook format and the
+// engine. An [Adapter] turns a payload into a [Step], the engine acts on the
+// step, and the adapter turns the [Outcome] into the agent's reply.
+package adapter
+
+import (
+	"github.com/askhook/askhook/agent/clarify"
+	"github.com/askhook/askhook/agent/hooks"
+)
+
+// An Adapter is one hook payload of one agent. The bridge unmarshals the hook's
+// JSON into it before it calls any method.
+type Adapter interface {
+	// EventName returns the agent's name for the event. A payload without one is refused.
+	EventName() string
+	// Origin identifies the session. The engine adds Agent, Host and a default Platform.
+	Origin() hooks.Origin
+	// Decode returns what the payload means, or nil if there is nothing to do.
+	Decode() Step
+	// Encode returns the reply to write as JSON, or nil for none.
+	Encode(Outcome) any
+}
+
+// An Outcome is what the engine has to tell the agent. It is usually zero.
+type Outcome struct {
+	// Answers has one for each question of a [Prompt] with Wait, or is nil if any got none.
+	Answers []clarify.Result
+	// Verdict is the result of a [Stop] or a [Verify]. Its Message continues the turn.
+	hooks.Verdict
+}

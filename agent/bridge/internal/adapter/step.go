@@ -1,0 +1,135 @@
+package adapter
+
+import (
+	"context"
+	"time"
+
+	"github.com/askhook/askhook/agent/hooks"
+	"github.com/askhook/askhook/agent/verify"
+	"github.com/askhook/askhook/openapi"
+)
+
+// A Step is something that an agent did, in terms that hold for every agent.
+// It is one of the types below.
+type Step interface{ step() }
+
+// SessionStart begins a session. The Reason "compact" only continues one.
+type SessionStart struct{ Reason string }
+
+// SessionEnd ends a session and its prompts. A repeat is ignored.
+type SessionEnd struct{ Reason string }
+
+// Command is a slash command that is about to run. The engine sets its Origin.
+type Command hooks.Command
+
+// TurnStart is a message from the person. It begins a turn, unless TurnID is
+// that of the running one.
+type TurnStart struct {
+	TurnID, Text string
+	// Answered lists the [AsyncQuestions] that this message answers.
+	Answered []Call
+}
+
+// A Call identifies one use of a tool across its events. It takes both fields:
+// some events lack the ID, and the person may edit the input before it runs.
+type Call struct {
+	ID string
+	// Fingerprint is the tool and as much of its input as all its events repeat.
+	// It is hashed into stored file names, so a released adapter must not change it.
+	Fingerprint []string
+}
+
+// NewCall returns the call with that id, which may be empty, and fingerprint.
+func NewCall(id string, fingerprint ...string) Call { return Call{id, fingerprint} }
+
+// ToolStart is a tool call that is about to run.
+type ToolStart struct{ Call Call }
+
+// A Prompt is the agent's own dialog: its questions, or one approval. It is
+// withdrawn when its call ends, and otherwise when its turn does.
+type Prompt struct {
+	Call      Call
+	Questions []openapi.NewQuestion
+	// Wait makes the hook wait for the answers. Without it the person is only notified.
+	Wait bool
+	// OutlivesTurn keeps it open past the turn, until the session ends.
+	OutlivesTurn bool
+	// MayRepeat drops it if a prompt with the same fingerprint is open.
+	MayRepeat bool
+}
+
+// AsyncQuestions are asked by an agent that does not wait for them. They outlive
+// their call and their turn, and each is answered by itself. The engine starts a
+// detached process, the waiter, and gives it a payload with a [Header], the event
+// name [AwaitEvent] and [AwaitFields]. The adapter must decode that into an [Await].
+type AsyncQuestions struct {
+	Questions []openapi.NewQuestion
+	Calls     []Call // one for each question
+	// TerminalOnly means that no answer could be sent back, so no waiter starts.
+	TerminalOnly bool
+}
+
+// AwaitEvent is the event name of the waiter's payload.
+const AwaitEvent = "askhook.await"
+
+// AwaitFields lists the waiter's questions.
+type AwaitFields struct {
+	Awaited []Awaited `json:"askhook_awaited"`
+}
+
+// Awaited is a question's id, and the name of the file that marks it as open.
+type Awaited struct {
+	ID     string `json:"id"`
+	Marker string `json:"mark"`
+}
+
+// Await is the waiter's step. The engine calls Send with each answer, one at a time.
+type Await struct {
+	AwaitFields
+	Send func(ctx context.Context, message string) error
+}
+
+// ToolEnd is a tool call that has ended, with the evidence that it gives.
+type ToolEnd struct {
+	Call   Call
+	Edited []string
+	// Run is a shell command whose exit code is known, or nil. The engine sets
+	// Started, and an empty Dir, from the call's [ToolStart].
+	Run *verify.Run
+}
+
+// Stop is the model's try to finish a turn. Verify-on-stop or pre_verify may
+// continue the turn, and otherwise it ends as completed.
+type Stop struct {
+	TurnID, Response string
+	// Echoes means that the agent reports a message that continues the turn as a [TurnStart].
+	Echoes bool
+}
+
+// Verify consults the pre_verify webhooks alone, for an agent that keeps its own
+// evidence and runs its own local hooks. The engine sets the event's Origin.
+type Verify struct {
+	Event   hooks.Verify
+	Timeout time.Duration
+}
+
+// Response is the final response, from an agent whose [TurnEnd] lacks it.
+type Response struct{ Text string }
+
+// TurnEnd ends a turn that nothing can continue. The engine sets its Origin,
+// ChangedPaths and DurationMS.
+type TurnEnd hooks.TurnEnd
+
+func (SessionStart) step()   {}
+func (SessionEnd) step()     {}
+func (Command) step()        {}
+func (TurnStart) step()      {}
+func (ToolStart) step()      {}
+func (Prompt) step()         {}
+func (AsyncQuestions) step() {}
+func (Await) step()          {}
+func (ToolEnd) step()        {}
+func (Stop) step()           {}
+func (Verify) step()         {}
+func (Response) step()       {}
+func (TurnEnd) step()        {}

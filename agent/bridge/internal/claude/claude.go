@@ -1,0 +1,128 @@
+// Package claude adapts Claude Code. Its dialogs stay usable while a
+// PermissionRequest hook runs, so that hook waits for the person's answer.
+package claude
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/askhook/askhook/agent/bridge/internal/adapter"
+	"github.com/askhook/askhook/agent/hooks"
+	"github.com/askhook/askhook/agent/verify"
+)
+
+// Payload is the input of one of Claude Code's hooks.
+type Payload struct {
+	adapter.Header
+	adapter.ToolUse
+	Source      string `json:"source"`
+	Reason      string `json:"reason"`
+	Prompt      string `json:"prompt"`
+	TurnID      string `json:"prompt_id"`
+	LastMessage string `json:"last_assistant_message"`
+	CommandName string `json:"command_name"`
+	CommandArgs string `json:"command_args"`
+	Error       string `json:"error"`
+	IsInterrupt bool   `json:"is_interrupt"`
+}
+
+// Decode implements [adapter.Adapter].
+func (p *Payload) Decode() adapter.Step {
+	switch p.Event {
+	case "SessionStart":
+		return adapter.SessionStart{Reason: p.Source}
+	case "UserPromptSubmit":
+		return adapter.TurnStart{TurnID: p.TurnID, Text: p.Prompt}
+	case "UserPromptExpansion":
+		return p.command()
+	case "PreToolUse":
+		return adapter.ToolStart{Call: p.Call()}
+	case "PermissionRequest":
+		return p.permissionRequest()
+	case "PostToolUse":
+		return adapter.ToolEnd{Call: p.Call(), Edited: p.edited(), Run: p.passedRun()}
+	case "PostToolUseFailure":
+		return adapter.ToolEnd{Call: p.Call(), Run: p.failedRun()}
+	case "Stop":
+		return adapter.Stop{TurnID: p.TurnID, Response: p.LastMessage}
+	case "Interrupt":
+		return adapter.TurnEnd{TurnID: p.TurnID, Outcome: hooks.Interrupted}
+	case "StopFailure":
+		return adapter.TurnEnd{TurnID: p.TurnID, Outcome: hooks.Failed, FinalResponse: p.LastMessage, Error: p.Error}
+	case "SessionEnd":
+		return adapter.SessionEnd{Reason: p.Reason}
+	}
+	return nil
+}
+
+// Encode implements [adapter.Adapter].
+func (p *Payload) Encode(outcome adapter.Outcome) any {
+	if outcome.Answers == nil {
+		return adapter.StopReply(outcome)
+	}
+	var reply permissionReply
+	reply.Output.Event, reply.Output.Decision = p.Event, p.decision(outcome.Answers)
+	return reply
+}
+
+func (p *Payload) command() adapter.Step {
+	if p.CommandName == "" {
+		return nil
+	}
+	command := adapter.Command{Surface: "cli", SessionKey: p.SessionID, Command: p.CommandName, AliasUsed: p.CommandName, ArgsRaw: p.CommandArgs}
+	if words := strings.Fields(p.Prompt); len(words) > 0 && strings.HasPrefix(words[0], "/") {
+		command.AliasUsed = words[0][1:]
+	}
+	return command
+}
+
+// toolInput holds the arguments of the shell and file tools.
+type toolInput struct {
+	Command      string `json:"command"`
+	Background   bool   `json:"run_in_background"`
+	FilePath     string `json:"file_path"`
+	NotebookPath string `json:"notebook_path"`
+}
+
+func (p *Payload) edited() []string {
+	if !slices.Contains([]string{"Edit", "MultiEdit", "Write", "NotebookEdit"}, p.Tool) {
+		return nil
+	}
+	input := adapter.Lenient[toolInput](p.Input)
+	path := p.Abs(cmp.Or(input.FilePath, input.NotebookPath))
+	if strings.HasSuffix(filepath.ToSlash(filepath.Dir(path)), "/.claude/plans") { // A plan is no change to the project.
+		return nil
+	}
+	return []string{path}
+}
+
+// passedRun returns the command, if it ran to its end and exited with 0.
+func (p *Payload) passedRun() *verify.Run {
+	if p.Tool != "Bash" {
+		return nil
+	}
+	input, result := adapter.Lenient[toolInput](p.Input), adapter.Lenient[struct {
+		Interrupted      bool
+		BackgroundTaskID string
+		// Either is set when Claude Code took another exit code for success, as with grep.
+		ExitMeaning, ReturnCodeInterpretation string
+	}](p.Response)
+	if input.Background || result.Interrupted || result.BackgroundTaskID+result.ExitMeaning+result.ReturnCodeInterpretation != "" {
+		return nil
+	}
+	return &verify.Run{Command: input.Command}
+}
+
+// failedRun returns the command, if it ran to its end. The error is then
+// "Exit code N", followed by the output.
+func (p *Payload) failedRun() *verify.Run {
+	status, output, _ := strings.Cut(p.Error, "\n")
+	code, err := strconv.Atoi(strings.TrimPrefix(status, "Exit code "))
+	if p.Tool != "Bash" || p.IsInterrupt || err != nil || code == 0 {
+		return nil
+	}
+	return &verify.Run{Command: adapter.Lenient[toolInput](p.Input).Command, ExitCode: code, Output: output}
+}

@@ -1,0 +1,104 @@
+package claude
+
+import (
+	"cmp"
+	"encoding/json"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/askhook/askhook/agent/bridge/internal/adapter"
+	"github.com/askhook/askhook/agent/clarify"
+	"github.com/askhook/askhook/openapi"
+)
+
+// askTool asks the person questions, which arrive as a PermissionRequest too.
+const askTool = "AskUserQuestion"
+
+type askInput struct {
+	Questions []struct {
+		Question    string
+		Options     json.RawMessage
+		MultiSelect bool
+	}
+}
+
+type permissionReply struct {
+	Output struct {
+		Event    string   `json:"hookEventName"`
+		Decision decision `json:"decision"`
+	} `json:"hookSpecificOutput"`
+}
+
+type decision struct {
+	Behavior string         `json:"behavior"`
+	Message  string         `json:"message,omitempty"`
+	Input    map[string]any `json:"updatedInput,omitzero"`
+}
+
+func (p *Payload) permissionRequest() adapter.Step {
+	if p.Tool == "" || adapter.IsClarifyTool(p.Tool) {
+		return nil
+	}
+	// A subagent may work on in the background after the turn has ended.
+	prompt := adapter.Prompt{Call: p.Call(), Wait: true, OutlivesTurn: p.Subagent != ""}
+	if p.Tool != askTool {
+		prompt.Questions = adapter.ToolApproval(p.ToolUse, describe)
+		return prompt
+	}
+	for _, q := range adapter.Lenient[askInput](p.Input).Questions {
+		prompt.Questions = append(prompt.Questions, openapi.NewQuestion{Question: q.Question, Choices: q.Options, MultiSelect: q.MultiSelect})
+	}
+	return prompt
+}
+
+func describe(tool string, args adapter.Arguments) (question, detail string) {
+	switch tool {
+	case "Bash":
+		return adapter.RunCommand, args.TakeCommand()
+	case "Edit":
+		args.DropIfFalse("replace_all")
+		path := args.Take("file_path")
+		return "Edit " + filepath.Base(path) + "?", path + adapter.Diff(args.Take("old_string"), args.Take("new_string"))
+	case "Write":
+		path := args.Take("file_path")
+		return "Write " + filepath.Base(path) + "?", path + adapter.Diff("", args.Take("content"))
+	case "ExitPlanMode":
+		delete(args, "planFilePath")
+		return "Go ahead with this plan?", args.Take("plan")
+	}
+	return "", ""
+}
+
+func (p *Payload) decision(answers []clarify.Result) decision {
+	switch {
+	case p.Tool == askTool:
+		return decision{Behavior: "allow", Input: p.answeredInput(answers)}
+	case !answers[0].Allowed():
+		return decision{Behavior: "deny", Message: cmp.Or(answers[0].Answer.Text, "The user denied this.")}
+	case p.Tool == "ExitPlanMode": // Claude Code ignores an allow that has no updatedInput.
+		return decision{Behavior: "allow", Input: map[string]any{}}
+	}
+	return decision{Behavior: "allow"}
+}
+
+// answeredInput returns the tool's input with the answers added, as the terminal
+// would write them: under each question's exact text, and joined with commas.
+func (p *Payload) answeredInput(results []clarify.Result) map[string]any {
+	answers := map[string]string{}
+	for i, asked := range adapter.Lenient[askInput](p.Input).Questions {
+		responses := results[i].Responses()
+		for j, response := range responses {
+			if results[i].MultiSelect && strings.Contains(response, ",") {
+				responses[j] = strconv.Quote(response)
+			}
+		}
+		answers[asked.Question] = strings.Join(responses, ", ")
+	}
+	input := map[string]any{}
+	for name, value := range adapter.Lenient[adapter.Arguments](p.Input) {
+		input[name] = value
+	}
+	input["answers"] = answers
+	return input
+}

@@ -1,0 +1,101 @@
+// Package codex adapts Codex. It shows no dialog until the hook has exited, so
+// no hook waits for a person. Only its async questions can be answered.
+package codex
+
+import (
+	"strings"
+
+	"github.com/askhook/askhook/agent/bridge/internal/adapter"
+	"github.com/askhook/askhook/agent/hooks"
+	"github.com/askhook/askhook/agent/verify"
+)
+
+// Payload is the input of one of Codex's hooks.
+type Payload struct {
+	adapter.Header
+	adapter.ToolUse
+	adapter.AwaitFields
+	Source      string `json:"source"`
+	Reason      string `json:"reason"`
+	Prompt      string `json:"prompt"`
+	TurnID      string `json:"turn_id"`
+	LastMessage string `json:"last_assistant_message"`
+	Transcript  string `json:"transcript_path"`
+	Remote      bool   `json:"tool_target_is_remote"`
+}
+
+// Decode implements [adapter.Adapter].
+func (p *Payload) Decode() adapter.Step {
+	switch p.Event {
+	case "SessionStart":
+		return adapter.SessionStart{Reason: p.Source}
+	case "UserPromptSubmit":
+		return adapter.TurnStart{TurnID: p.TurnID, Text: p.Prompt, Answered: answeredIn(p.Prompt)}
+	case "PreToolUse":
+		switch p.Tool {
+		case "request_user_input_async":
+			return p.asyncQuestions()
+		case "request_user_input":
+			return adapter.Prompt{Call: p.Call(), Questions: p.questions()}
+		}
+		return adapter.ToolStart{Call: p.Call()}
+	case "PermissionRequest":
+		if p.Tool != "" && !adapter.IsClarifyTool(p.Tool) {
+			return adapter.Prompt{Call: p.Call(), Questions: adapter.ToolApproval(p.ToolUse, describe)}
+		}
+	case "PostToolUse":
+		return p.toolEnd()
+	case "Stop":
+		return adapter.Stop{TurnID: p.TurnID, Response: p.LastMessage}
+	case "Interrupt":
+		return adapter.TurnEnd{TurnID: p.TurnID, Outcome: hooks.Interrupted}
+	case "SessionEnd":
+		return adapter.SessionEnd{Reason: p.Reason}
+	case adapter.AwaitEvent:
+		return adapter.Await{AwaitFields: p.AwaitFields, Send: p.queue}
+	}
+	return nil
+}
+
+// Encode implements [adapter.Adapter]. Codex rejects a reply with any key that it does not know.
+func (*Payload) Encode(outcome adapter.Outcome) any { return adapter.StopReply(outcome) }
+
+func describe(tool string, args adapter.Arguments) (question, detail string) {
+	switch tool {
+	case "Bash":
+		return adapter.RunCommand, args.TakeCommand()
+	case "apply_patch":
+		return "Apply this patch?", args.Take("command")
+	}
+	return "", ""
+}
+
+func (p *Payload) toolEnd() adapter.ToolEnd {
+	end := adapter.ToolEnd{Call: p.Call()}
+	command, output := adapter.Lenient[struct{ Command string }](p.Input).Command, adapter.Lenient[string](p.Response)
+	switch {
+	case p.Remote: // It ran on another machine, so it says nothing of this one's files.
+	case p.Tool == "apply_patch":
+		status, reported := strings.CutPrefix(output, "Exit code: ")
+		if !reported || strings.HasPrefix(status, "0") {
+			end.Edited = p.patchedPaths(command)
+		}
+	case p.Tool == "Bash":
+		if item := findItem(p.Transcript, p.CallID); item.ExitCode != nil {
+			end.Run = &verify.Run{Command: command, Dir: item.dir(), ExitCode: *item.ExitCode, Output: output}
+		}
+	}
+	return end
+}
+
+func (p *Payload) patchedPaths(patch string) []string {
+	var paths []string
+	for line := range strings.Lines(patch) {
+		for _, header := range []string{"*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "} {
+			if path, ok := strings.CutPrefix(line, header); ok {
+				paths = append(paths, p.Abs(strings.TrimSpace(path)))
+			}
+		}
+	}
+	return paths
+}

@@ -1,0 +1,78 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/askhook/askhook/agent/bridge/internal/adapter"
+	"github.com/askhook/askhook/openapi"
+)
+
+// A callStart is where and when a tool call began. It is the content of the call's marker.
+type callStart struct {
+	Dir  string    `json:"dir"`
+	Time time.Time `json:"time"`
+}
+
+func (e *engine) startCall(step adapter.ToolStart) error {
+	return e.state.create(newMarker(runningCall, hashCall(step.Call)).name(), callStart{Dir: e.origin.Cwd, Time: time.Now()})
+}
+
+// withID gives a prompt's call an id if it came without one: that of the latest
+// running call with the same fingerprint and no prompt yet.
+func (e *engine) withID(c call) call {
+	if c.id != "" {
+		return c
+	}
+	prompts := e.state.markers(turnPrompt, sessionPrompt)
+	for _, m := range slices.Backward(e.state.markers(runningCall)) {
+		if m.fingerprint == c.fingerprint && !slices.ContainsFunc(prompts, func(p marker) bool { return p.call == m.call }) {
+			return m.call
+		}
+	}
+	return c
+}
+
+// endCall records a finished call's evidence, and then withdraws its prompt.
+// It uses the network only if there was one.
+func (e *engine) endCall(ctx context.Context, step adapter.ToolEnd) error {
+	c, start := hashCall(step.Call), callStart{Dir: e.origin.Cwd}
+	open := e.state.markers(runningCall, turnPrompt, sessionPrompt)
+	running, ok := find(ofKinds(open, runningCall), c, func(marker) bool { return c.id == "" })
+	if ok {
+		if step.Run != nil {
+			e.state.load(running.name(), &start)
+		}
+		e.state.remove(running.name())
+	}
+	err := e.evidence.RecordEdit(step.Edited...)
+	if run := step.Run; run != nil {
+		run.Dir, run.Started = cmp.Or(run.Dir, start.Dir), start.Time
+		err = errors.Join(err, e.evidence.RecordRun(*run))
+	}
+	// If both have ids and they differ, the prompt belongs to another call with the same input.
+	prompt, ok := find(ofKinds(open, turnPrompt, sessionPrompt), c, func(m marker) bool { return c.id == "" || m.id == "" })
+	if !ok {
+		return err
+	}
+	if removed := e.state.remove(prompt.name()); removed {
+		e.withdraw(ctx, openapi.ReasonAnsweredElsewhere)
+	}
+	return err
+}
+
+// find returns the marker with the call's id. Failing that, it returns the
+// oldest one with the call's fingerprint that accept agrees to.
+func find(markers []marker, c call, accept func(marker) bool) (marker, bool) {
+	i := slices.IndexFunc(markers, func(m marker) bool { return c.id != "" && m.id == c.id })
+	if i < 0 {
+		i = slices.IndexFunc(markers, func(m marker) bool { return m.fingerprint == c.fingerprint && accept(m) })
+	}
+	if i < 0 {
+		return marker{}, false
+	}
+	return markers[i], true
+}

@@ -1,0 +1,107 @@
+// Package engine acts on the steps of any agent: it follows turns and tool
+// calls, shows and withdraws prompts, and fires hooks. Each step comes in a
+// process of its own, so all state is on disk.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/askhook/askhook/agent/bridge/internal/adapter"
+	"github.com/askhook/askhook/agent/clarify"
+	"github.com/askhook/askhook/agent/hooks"
+	"github.com/askhook/askhook/agent/verify"
+)
+
+// serviceTimeout is how long the service has to acknowledge anything.
+const serviceTimeout = time.Second
+
+// Config is bridge.Config, which describes the fields.
+type Config struct {
+	Hooks    hooks.Config
+	Verify   verify.Settings
+	Sessions string
+	Self     []string
+}
+
+// An engine handles one step.
+type engine struct {
+	config   Config
+	event    string // the agent's name for it, for the log
+	origin   hooks.Origin
+	output   io.Writer
+	log      *slog.Logger
+	evidence *verify.Session
+	state    stateDir
+	// hooks registers the plugins and shell hooks on first use. An ordinary tool call needs none.
+	hooks func() *hooks.Registry
+}
+
+// Run acts on a payload of the named agent. It never writes to output, which it
+// watches to learn that the agent has gone.
+func Run(ctx context.Context, config Config, agent string, payload adapter.Adapter, output io.Writer) (adapter.Outcome, error) {
+	config.Hooks.Logger = cmp.Or(config.Hooks.Logger, slog.Default())
+	config.Hooks.Service, config.Hooks.ServiceTimeout = withBreaker(config.Hooks.Service), serviceTimeout
+	origin := payload.Origin()
+	origin.Agent, origin.Platform = agent, cmp.Or(origin.Platform, verify.Surface())
+	origin.Host, _ = os.Hostname() // Events can do without it.
+	e := &engine{
+		config: config, event: payload.EventName(), origin: origin, output: output, log: config.Hooks.Logger,
+		evidence: verify.Open(config.Sessions, origin.SessionID, config.Verify),
+		state:    stateDirFor(config.Sessions, origin.SessionID),
+		hooks:    sync.OnceValue(func() *hooks.Registry { return hooks.New(config.Hooks) }),
+	}
+	return e.run(ctx, payload.Decode())
+}
+
+func (e *engine) run(ctx context.Context, step adapter.Step) (outcome adapter.Outcome, err error) {
+	switch step := step.(type) {
+	case adapter.SessionStart:
+		err = e.startSession(ctx, step.Reason)
+	case adapter.SessionEnd:
+		err = e.endSession(ctx, step.Reason)
+	case adapter.Command:
+		step.Origin = e.origin
+		e.hooks().Observe(ctx, hooks.Command(step))
+	case adapter.TurnStart:
+		err = e.startTurn(ctx, step)
+	case adapter.ToolStart:
+		err = e.startCall(step)
+	case adapter.Prompt:
+		outcome.Answers, err = e.prompt(ctx, step)
+	case adapter.AsyncQuestions:
+		err = e.askAsync(ctx, step)
+	case adapter.Await:
+		err = e.await(ctx, step)
+	case adapter.ToolEnd:
+		err = e.endCall(ctx, step)
+	case adapter.Stop:
+		outcome.Verdict = e.stop(ctx, step)
+	case adapter.Verify:
+		outcome.Verdict = e.consultWebhooks(ctx, step)
+	case adapter.Response:
+		err = e.state.replace(responseFile, shorten(step.Text, maxResponse))
+	case adapter.TurnEnd:
+		e.closePrompts(ctx)
+		e.reportTurn(ctx, hooks.TurnEnd(step))
+	}
+	return outcome, err
+}
+
+// asker returns an asker that tells the given local hooks, which may be nil.
+func (e *engine) asker(local *hooks.Registry) *clarify.Asker {
+	return &clarify.Asker{Service: e.config.Hooks.Service, ServiceTimeout: serviceTimeout, Hooks: local, Logger: e.log}
+}
+
+// logFailure logs an error, if there is one, after which the step goes on.
+func (e *engine) logFailure(message string, err error) {
+	if err != nil && !errors.Is(err, context.Canceled) {
+		e.log.Warn(message, "event", e.event, "error", err)
+	}
+}

@@ -1,0 +1,159 @@
+// Package gemini adapts Gemini CLI. It shows no dialog until the hook has
+// exited, and takes no answer from one, so its prompts only notify.
+package gemini
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/askhook/askhook/agent/bridge/internal/adapter"
+	"github.com/askhook/askhook/agent/verify"
+	"github.com/askhook/askhook/openapi"
+)
+
+// Payload is the input of one of Gemini CLI's hooks.
+type Payload struct {
+	adapter.Header
+	Source        string `json:"source"`
+	Reason        string `json:"reason"`
+	Prompt        string `json:"prompt"`
+	FinalResponse string `json:"prompt_response"`
+	Notification  string `json:"notification_type"`
+	Details       struct {
+		Type, Title, Command, Prompt string
+		FileName, FilePath, FileDiff string
+		ServerName, ToolName         string
+	} `json:"details"`
+
+	Tool  string `json:"tool_name"`
+	Input struct {
+		Command   string `json:"command"`
+		Dir       string `json:"dir_path"`
+		FilePath  string `json:"file_path"`
+		Questions []struct {
+			Question, Type string
+			Options        json.RawMessage
+			MultiSelect    bool
+		} `json:"questions"`
+	} `json:"tool_input"`
+	Response struct {
+		LLMContent string
+		Error      any
+	} `json:"tool_response"`
+	MCP struct {
+		ServerName string `json:"server_name"`
+		ToolName   string `json:"tool_name"`
+	} `json:"mcp_context"`
+}
+
+// Decode implements [adapter.Adapter].
+func (p *Payload) Decode() adapter.Step {
+	switch p.Event {
+	case "SessionStart":
+		return adapter.SessionStart{Reason: p.Source}
+	case "BeforeAgent":
+		return adapter.TurnStart{Text: p.Prompt}
+	case "BeforeTool":
+		if p.Tool == "ask_user" {
+			return adapter.Prompt{Call: p.call(), Questions: p.questions()}
+		}
+	case "Notification":
+		return p.approval()
+	case "AfterTool":
+		return p.toolEnd()
+	case "AfterAgent":
+		return adapter.Stop{Response: p.FinalResponse, Echoes: true}
+	case "SessionEnd": // It comes three times for one end.
+		return adapter.SessionEnd{Reason: p.Reason}
+	}
+	return nil
+}
+
+// Encode implements [adapter.Adapter].
+func (*Payload) Encode(outcome adapter.Outcome) any { return adapter.StopReply(outcome) }
+
+// call identifies a tool call. Gemini CLI gives calls no id, so the fingerprint
+// is made of what the call's Notification also has: see [Payload.approval].
+func (p *Payload) call() adapter.Call {
+	switch {
+	case p.Tool == "ask_user":
+		return adapter.NewCall("", p.Tool)
+	case p.Tool == "run_shell_command":
+		return adapter.NewCall("", "exec", strings.TrimSpace(p.Input.Command))
+	case p.Tool == "write_file" || p.Tool == "replace":
+		return adapter.NewCall("", "edit", p.Abs(p.Input.FilePath))
+	case p.MCP.ServerName != "":
+		return adapter.NewCall("", "mcp", p.MCP.ServerName, p.MCP.ToolName)
+	}
+	return adapter.NewCall("", "other")
+}
+
+func (p *Payload) questions() (questions []openapi.NewQuestion) {
+	for _, q := range p.Input.Questions {
+		if q.Type == "yesno" {
+			q.Options = json.RawMessage(`["Yes", "No"]`)
+		}
+		questions = append(questions, openapi.NewQuestion{Question: q.Question, Choices: q.Options, MultiSelect: q.MultiSelect})
+	}
+	return questions
+}
+
+func (p *Payload) approval() adapter.Step {
+	d := p.Details
+	// The Notification of ask_user lacks the questions, which BeforeTool has shown already.
+	if p.Notification != "ToolPermission" || d.Type == "ask_user" || adapter.IsClarifyTool("mcp__"+d.ServerName+"__"+d.ToolName) {
+		return nil
+	}
+	prompt := func(question, detail string, fingerprint ...string) adapter.Prompt {
+		return adapter.Prompt{Call: adapter.NewCall("", fingerprint...), Questions: adapter.Approval(question, detail)}
+	}
+	switch d.Type {
+	case "exec":
+		return prompt(adapter.RunCommand, d.Command, d.Type, strings.TrimSpace(d.Command))
+	case "edit":
+		return prompt("Edit "+d.FileName+"?", d.FileDiff, d.Type, p.Abs(d.FilePath))
+	case "mcp":
+		return prompt("Use the tool "+d.ToolName+" of "+d.ServerName+"?", "", d.Type, d.ServerName, d.ToolName)
+	}
+	return prompt(cmp.Or(d.Title, "Allow this tool call?"), d.Prompt, "other")
+}
+
+func (p *Payload) toolEnd() adapter.ToolEnd {
+	end := adapter.ToolEnd{Call: p.call()}
+	switch {
+	case p.Response.Error != nil:
+	case p.Tool == "write_file" || p.Tool == "replace":
+		end.Edited = []string{p.Abs(p.Input.FilePath)}
+	case p.Tool == "run_shell_command":
+		if run, ok := parseRun(p.Response.LLMContent); ok {
+			run.Command, run.Dir = p.Input.Command, p.Abs(p.Input.Dir)
+			end.Run = &run
+		}
+	}
+	return end
+}
+
+// parseRun reads the text that the model gets for a command: its output, and
+// then lines such as "Exit Code: 3", which is absent after a success. It reports
+// false for a command that was cancelled, killed or left running.
+func parseRun(text string) (run verify.Run, ok bool) {
+	text = strings.TrimSuffix(strings.TrimPrefix(text, "<untrusted_context>\n"), "\n</untrusted_context>")
+	text, ok = strings.CutPrefix(text, "Output: ")
+	lines := strings.Split(text, "\n")
+	for i, line := range slices.Backward(lines) {
+		switch name, value, _ := strings.Cut(line, ": "); name {
+		case "Process Group PGID", "Background PIDs":
+		case "Signal":
+			return run, false
+		case "Exit Code":
+			code, err := strconv.Atoi(value)
+			return verify.Run{ExitCode: code, Output: strings.Join(lines[:i], "\n")}, err == nil
+		default:
+			return run, ok
+		}
+	}
+	return run, ok
+}
