@@ -65,9 +65,16 @@ func (s *Server) adoptFile(ctx context.Context, name string, role openapi.Role, 
 	return fresh, s.adopt(ctx, path, fresh, role)
 }
 
-func (s *Server) adopt(ctx context.Context, source, secret string, role openapi.Role) error {
+func checkToken(source, secret string) error {
 	if len(secret) < minTokenLength || strings.ContainsFunc(secret, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return fmt.Errorf("%s must hold one token of at least %d ASCII characters and no spaces: correct it, or remove it to get a new one", source, minTokenLength)
+	}
+	return nil
+}
+
+func (s *Server) adopt(ctx context.Context, source, secret string, role openapi.Role) error {
+	if err := checkToken(source, secret); err != nil {
+		return err
 	}
 	stored, err := s.access.Adopt(ctx, secret, role)
 	if err != nil {

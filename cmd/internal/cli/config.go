@@ -11,6 +11,8 @@ import (
 
 	"github.com/askhook/askhook/agent/hooks"
 	"github.com/askhook/askhook/cmd/internal/config"
+	"github.com/askhook/askhook/cmd/internal/home"
+	"github.com/askhook/askhook/server"
 )
 
 func configCommand(e *env) *cobra.Command {
@@ -53,8 +55,11 @@ func configCheck(e *env) *cobra.Command {
 		Short: "Report every fault in the settings; exit 1 for an error, 0 for warnings",
 		Args:  arguments(),
 		RunE: func(*cobra.Command, []string) error {
-			dir, _, err := e.load()
+			dir, settings, err := e.load()
 			if err != nil {
+				return err
+			}
+			if err := checkForService(dir, settings); err != nil {
 				return err
 			}
 			if _, err := os.Stat(dir.SettingsFile()); errors.Is(err, fs.ErrNotExist) {
@@ -63,4 +68,20 @@ func configCheck(e *env) *cobra.Command {
 			return e.Println(dir.SettingsFile() + " has no errors.")
 		},
 	}
+}
+
+// checkForService reports the values that only the service refuses. Loading
+// accepts them, so that they do not stop a hook or any other command.
+func checkForService(dir home.Dir, settings config.Settings) error {
+	var errs []error
+	check := func(key string, part server.Config) {
+		if err := part.Check(); err != nil {
+			errs = append(errs, config.Locate(dir, key, err))
+		}
+	}
+	check("listen", server.Config{Listen: settings.Listen})
+	check("public_url", server.Config{PublicURL: settings.PublicURL})
+	check("database", server.Config{Database: settings.Database})
+	check("tls", server.Config{TLSCert: settings.TLS.Cert, TLSKey: settings.TLS.Key})
+	return errors.Join(append(errs, server.Config{AdminToken: home.Getenv("ADMIN_TOKEN")}.Check())...)
 }

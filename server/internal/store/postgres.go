@@ -60,6 +60,12 @@ func OpenPostgres(ctx context.Context, databaseURL string, log *slog.Logger) (*P
 	return &Postgres{s, pool, b.river}, err
 }
 
+// CheckDatabaseURL reports whether [OpenPostgres] can read the URL. It does not connect.
+func CheckDatabaseURL(databaseURL string) error {
+	_, err := parseDatabaseURL(databaseURL)
+	return err
+}
+
 // parseDatabaseURL never repeats the URL in an error: it holds a password.
 func parseDatabaseURL(databaseURL string) (*pgxpool.Config, error) {
 	malformed := errors.New("the database is not a PostgreSQL URL: write postgres://USER:PASSWORD@HOST:5432/NAME, " +

@@ -1,5 +1,5 @@
-// Package edit changes single entries in other programs' settings files, in
-// JSON, TOML or YAML, and leaves every other byte as it is.
+// Package edit changes single entries in settings files, in JSON, TOML or YAML,
+// and leaves every other byte as it is.
 package edit
 
 import (
