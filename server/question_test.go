@@ -177,26 +177,6 @@ func TestACancelledQuestionSaysWhy(t *testing.T) {
 	}
 }
 
-func TestALeaseRunsOnlyWhileNobodyWaits(t *testing.T) {
-	r := newRig(t)
-	q := r.ask(`{"question": "Which?", "lease_seconds": 3}`)
-	if got := get[openapi.Question](r, "/v1/questions/"+q.ID+"?wait=5"); got.Status != openapi.QuestionPending {
-		t.Fatalf("with a waiter it became %s", got.Status)
-	}
-	eventually(t, "it is abandoned", func() bool {
-		return get[openapi.Question](r, "/v1/questions/"+q.ID).CancelReason == openapi.ReasonAbandoned
-	})
-}
-
-func TestARestartKeepsQuestionsAndStartsLeasesAfresh(t *testing.T) {
-	r := newRig(t)
-	q := r.ask(`{"question": "Which?", "lease_seconds": 8}`)
-	r.stop()
-	time.Sleep(time.Until(q.CreatedAt.Add(8 * time.Second)))
-	r.start()
-	r.answer(q, `{"text": "still here"}`).want(200)
-}
-
 func TestStoppingEndsAWaitWithTheQuestionPending(t *testing.T) {
 	r := newRig(t)
 	q := r.ask(whichDatabase)

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/askhook/askhook/server/internal/store"
 )
@@ -51,5 +52,18 @@ func TestAJobThatIsReplacedWhileItIsPagedInIsNotStranded(t *testing.T) {
 	check(l.refill(t.Context(), s))
 	if ready, _ := l.state(); !ready || !l.pop(orderAfter(0)).Due.After(stale.Due) {
 		t.Error("the lane has lost the job that replaced the stale one")
+	}
+}
+
+func TestALaneKeepsOnlyAWindowOfLargeEventsInMemory(t *testing.T) {
+	l := newLane("ep_1")
+	w := l.windows[store.PriorityFirstTry]
+	w.pageAt = time.Time{} // As after a first read of an empty store.
+	event, due := &store.Event{Data: make([]byte, windowBytes/4)}, store.Now()
+	for seq := range int64(10) {
+		l.offer(store.Job{Seq: seq, Priority: store.PriorityFirstTry, Due: due, Event: event})
+	}
+	if len(w.jobs) != 4 || !w.dueOnDisk(due) {
+		t.Errorf("%d jobs are in memory, and the rest are paged in at %v", len(w.jobs), w.pageAt)
 	}
 }

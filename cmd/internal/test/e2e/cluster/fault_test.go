@@ -93,7 +93,8 @@ func (l *load) settle(node *rig.Service) (repeats int) {
 	pending := openapi.ListDeliveriesParams{Status: openapi.DeliveryPending, Limit: 1}
 	start := time.Now()
 	for len(rig.Must(node.Admin.ListDeliveriesWithResponse(t.Context(), &pending))(t).JSON200.Items) > 0 {
-		if time.Sleep(200 * time.Millisecond); time.Since(start) > 4*time.Minute {
+		time.Sleep(200 * time.Millisecond)
+		if time.Since(start) > 4*time.Minute {
 			t.Fatal("deliveries are still pending")
 		}
 	}
