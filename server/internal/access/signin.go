@@ -24,9 +24,8 @@ func cookieHash(cookie string) store.Hash { return store.HashOf("session " + coo
 // holder of a token, and then opens the page next.
 func (m *Manager) NewLink(ctx context.Context, tokenID, next string) (code string, err error) {
 	code = rand.Text()
-	return code, m.store.Write(ctx, func(tx *store.Tx) error {
+	return code, m.store.Apply(ctx, func(tx *store.Tx) {
 		tx.AddCredential(store.Credential{Hash: linkHash(code), TokenID: tokenID, Next: next, ExpiresAt: tx.Now.Add(LinkLifetime)})
-		return nil
 	})
 }
 
@@ -45,10 +44,7 @@ func (m *Manager) Redeem(ctx context.Context, code string) (cookie, next string,
 
 // SignIn makes a cookie for the holder of a token.
 func (m *Manager) SignIn(ctx context.Context, tokenID string) (cookie string, err error) {
-	err = m.store.Write(ctx, func(tx *store.Tx) error {
-		cookie = addCookie(tx, tokenID)
-		return nil
-	})
+	err = m.store.Apply(ctx, func(tx *store.Tx) { cookie = addCookie(tx, tokenID) })
 	return cookie, err
 }
 

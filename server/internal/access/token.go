@@ -31,9 +31,8 @@ func NewSecret() string { return "ask_" + strings.ToLower(rand.Text()+rand.Text(
 // Create stores a token, and returns it with its secret.
 func (m *Manager) Create(ctx context.Context, request openapi.NewToken) (token store.Token, secret string, err error) {
 	secret = NewSecret()
-	err = m.store.Write(ctx, func(tx *store.Tx) error {
+	err = m.store.Apply(ctx, func(tx *store.Tx) {
 		token = tx.AddToken(store.Token{Hash: store.HashOf(secret), Name: strings.TrimSpace(request.Name), Role: request.Role, Plugin: request.Plugin})
-		return nil
 	})
 	return token, secret, err
 }

@@ -120,16 +120,10 @@ func (a *API) identify(request *http.Request) (store.Token, error) {
 
 // joinOr lists words as "a, b or c".
 func joinOr[T ~string](words []T) string {
-	var text strings.Builder
-	for i, word := range words {
-		switch {
-		case i == 0:
-		case i == len(words)-1:
-			text.WriteString(" or ")
-		default:
-			text.WriteString(", ")
-		}
-		text.WriteString(string(word))
+	texts := showAll(words, func(word T) string { return string(word) })
+	last := len(texts) - 1
+	if last < 1 {
+		return strings.Join(texts, "")
 	}
-	return text.String()
+	return strings.Join(texts[:last], ", ") + " or " + texts[last]
 }

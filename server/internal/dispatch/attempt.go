@@ -56,10 +56,7 @@ func (d *Dispatcher) isRetryOfSettledQuestion(ctx context.Context, job store.Job
 // writeWithRetry writes a change, trying until ctx ends and calling failed after each failure.
 func (d *Dispatcher) writeWithRetry(ctx context.Context, failed func(), change func(*store.Tx)) error {
 	for {
-		err := d.Store.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error {
-			change(tx)
-			return nil
-		})
+		err := d.Store.Apply(context.WithoutCancel(ctx), change)
 		if err == nil || ctx.Err() != nil {
 			return err
 		}

@@ -24,7 +24,7 @@ func (d *Dispatcher) Decide(ctx context.Context, request openapi.NewDecision) (o
 	}
 	var stored *store.Event
 	var deciders []*store.Endpoint
-	err = d.Store.Write(ctx, func(tx *store.Tx) error {
+	err = d.Store.Apply(ctx, func(tx *store.Tx) {
 		stored, deciders = tx.AddEvent(request.Type, sessionID, data), nil
 		for _, e := range tx.Endpoints().All {
 			switch {
@@ -35,7 +35,6 @@ func (d *Dispatcher) Decide(ctx context.Context, request openapi.NewDecision) (o
 				tx.Enqueue(stored, e)
 			}
 		}
-		return nil
 	})
 	if err != nil {
 		return openapi.Decision{}, err
@@ -107,7 +106,7 @@ func (d *Dispatcher) logDirect(ctx context.Context, sentTo *store.Endpoint, even
 		status = openapi.DeliveryDelivered
 	}
 	callerLeft := ctx.Err() != nil // Then we cut the attempt short, which must not count against the endpoint.
-	err := d.Store.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error {
+	err := d.Store.Apply(context.WithoutCancel(ctx), func(tx *store.Tx) {
 		seq := tx.AddDelivery(event, sentTo.ID, status)
 		for _, a := range attempts {
 			tx.LogAttempt(seq, a)
@@ -115,7 +114,6 @@ func (d *Dispatcher) logDirect(ctx context.Context, sentTo *store.Endpoint, even
 				d.updateHealth(tx, e, a)
 			}
 		}
-		return nil
 	})
 	if err != nil {
 		d.Log.Warn("cannot record a delivery", "endpoint", sentTo.ID, "event", event.ID, "error", err)

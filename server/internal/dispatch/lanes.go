@@ -11,13 +11,11 @@ import (
 // Lanes is the [Queue] for SQLite. It runs one lane for each endpoint.
 type Lanes struct {
 	outbox outbox
-
-	mu         sync.RWMutex
-	byEndpoint map[string]*lane
+	lanes  sync.Map // an endpoint's id to its *lane
 }
 
 // NewLanes returns the queue of a SQLite store.
-func NewLanes(s *store.SQLite) *Lanes { return &Lanes{outbox: s, byEndpoint: map[string]*lane{}} }
+func NewLanes(s *store.SQLite) *Lanes { return &Lanes{outbox: s} }
 
 func (q *Lanes) run(ctx, sending context.Context, d *Dispatcher) error {
 	d.forEachEndpoint(ctx, func(ctx context.Context, endpointID string) { q.runLane(ctx, sending, d, endpointID) })
@@ -26,11 +24,9 @@ func (q *Lanes) run(ctx, sending context.Context, d *Dispatcher) error {
 
 // offer hands jobs straight to their lanes. A lane that has not started yet finds them in the store.
 func (q *Lanes) offer(jobs []store.Job) {
-	q.mu.RLock()
-	defer q.mu.RUnlock()
 	for _, job := range jobs {
-		if l := q.byEndpoint[job.EndpointID]; l != nil {
-			l.offer(job)
+		if l, ok := q.lanes.Load(job.EndpointID); ok {
+			l.(*lane).offer(job)
 		}
 	}
 }
@@ -38,14 +34,8 @@ func (q *Lanes) offer(jobs []store.Job) {
 // runLane sends an endpoint's jobs until ctx ends, then waits for those in flight.
 func (q *Lanes) runLane(ctx, sending context.Context, d *Dispatcher, endpointID string) {
 	l := newLane(endpointID)
-	q.mu.Lock()
-	q.byEndpoint[endpointID] = l
-	q.mu.Unlock()
-	defer func() {
-		q.mu.Lock()
-		defer q.mu.Unlock()
-		delete(q.byEndpoint, endpointID)
-	}()
+	q.lanes.Store(endpointID, l)
+	defer q.lanes.Delete(endpointID)
 
 	var attempts sync.WaitGroup
 	defer attempts.Wait()

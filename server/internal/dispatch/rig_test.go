@@ -122,7 +122,7 @@ func ids(requests []request) (ids []string) {
 func distinct(ids []string) int { return len(slices.Compact(slices.Sorted(slices.Values(ids)))) }
 
 func (r *rig) write(change func(*store.Tx)) {
-	r.check(r.db.Write(r.t.Context(), func(tx *store.Tx) error { change(tx); return nil }))
+	r.check(r.db.Apply(r.t.Context(), change))
 }
 
 // publish commits n events at once, and returns their ids.

@@ -75,10 +75,7 @@ func (in *Inbox) addWaiter(id string) (settled <-chan struct{}, leave func()) {
 // writeLease writes a change to a lease, even for a waiter that has left, and
 // reports whether it could.
 func (in *Inbox) writeLease(ctx context.Context, id string, change func(*store.Tx)) bool {
-	err := in.store.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error {
-		change(tx)
-		return nil
-	})
+	err := in.store.Apply(context.WithoutCancel(ctx), change)
 	if err != nil {
 		in.log.Warn("cannot renew a lease", "question", id, "error", err)
 	}

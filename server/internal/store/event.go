@@ -80,7 +80,7 @@ func (tx *Tx) AddEvent(eventType, sessionID string, data json.RawMessage) *Event
 	return e
 }
 
-// sessionKey cuts an event's querier id to what PostgreSQL can index.
+// sessionKey cuts an event's session id to what PostgreSQL can index.
 func sessionKey(sessionID string) string {
 	const maxBytes = 2000
 	return sessionID[:min(len(sessionID), maxBytes)]

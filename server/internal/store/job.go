@@ -3,7 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
-	"strconv"
+	"encoding/json"
 	"time"
 
 	"github.com/askhook/askhook/openapi"
@@ -143,17 +143,9 @@ type JobQuery struct {
 
 // NextJobs passes jobs to take, soonest first, until that returns false.
 func (s *SQLite) NextJobs(ctx context.Context, q JobQuery, take func(Job) bool) error {
+	except, _ := json.Marshal(append([]int64{}, q.Except...)) // Never null, which NOT IN would match with nothing.
 	_, err := listWhile(ctx, s.read, scanJob, take, selectJobs+` WHERE d.endpoint_id = ? AND d.status = 'pending' AND d.priority = ?
 		AND d.seq NOT IN (SELECT value FROM json_each(?)) ORDER BY d.due_at LIMIT ?`,
-		q.EndpointID, int64(q.Priority), jsonList(q.Except), q.Limit)
+		q.EndpointID, int64(q.Priority), string(except), q.Limit)
 	return err
-}
-
-// jsonList returns seqs as a JSON array. It begins with 0, which is no row's seq.
-func jsonList(numbers []int64) string {
-	text := []byte("[0")
-	for _, n := range numbers {
-		text = strconv.AppendInt(append(text, ','), n, 10)
-	}
-	return string(append(text, ']'))
 }

@@ -28,10 +28,7 @@ func (s *Store) Prune(ctx context.Context, cutoff time.Time) error {
 	} {
 		query := "DELETE FROM " + old.table + " WHERE " + old.key + " IN (SELECT " + old.key + " FROM " + old.table + " WHERE " + old.column + " < ? LIMIT ?)"
 		for removed := int64(pruneChunk); removed >= pruneChunk; {
-			err := s.Write(ctx, func(tx *Tx) error {
-				removed = tx.exec(query, old.before.UnixMicro(), pruneChunk)
-				return nil
-			})
+			err := s.Apply(ctx, func(tx *Tx) { removed = tx.exec(query, old.before.UnixMicro(), pruneChunk) })
 			if err != nil {
 				return fmt.Errorf("prune %s: %w", old.table, err)
 			}
@@ -51,11 +48,10 @@ func (s *Store) pruneEvents(ctx context.Context, cutoff time.Time) error {
 		if err != nil || !last.Valid {
 			return err
 		}
-		err = s.Write(ctx, func(tx *Tx) error {
+		err = s.Apply(ctx, func(tx *Tx) {
 			tx.exec("DELETE FROM attempts WHERE delivery_seq IN (SELECT seq FROM deliveries WHERE event_seq IN ("+finished+"))", after, last)
 			tx.exec("DELETE FROM deliveries WHERE event_seq IN ("+finished+")", after, last)
 			tx.exec("DELETE FROM events WHERE seq IN ("+finished+")", after, last)
-			return nil
 		})
 		if err != nil {
 			return err

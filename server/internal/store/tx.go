@@ -96,11 +96,10 @@ func (tx *Tx) execWithoutFlush(query string, args ...any) int64 {
 	}
 	tx.wrote = true
 	result, err := tx.direct.ExecContext(tx.ctx, query, args...)
-	if err != nil {
-		_ = tx.fail(err)
-		return 0
+	var changed int64
+	if err == nil {
+		changed, err = result.RowsAffected()
 	}
-	changed, err := result.RowsAffected()
 	_ = tx.fail(err)
 	return changed
 }

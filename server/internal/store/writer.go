@@ -36,6 +36,14 @@ func (s *Store) Write(ctx context.Context, change func(*Tx) error) error {
 	return w.err
 }
 
+// Apply is [Store.Write] for a change that never refuses.
+func (s *Store) Apply(ctx context.Context, change func(*Tx)) error {
+	return s.Write(ctx, func(tx *Tx) error {
+		change(tx)
+		return nil
+	})
+}
+
 // OnCommit sets the function that is given each transaction's new events and jobs, in commit order
 // and before Write returns. It must not block.
 func (s *Store) OnCommit(observe func(events []*Event, jobs []Job)) {
