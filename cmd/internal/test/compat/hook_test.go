@@ -3,6 +3,7 @@
 package compat
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -99,7 +100,9 @@ func checkHook(t *testing.T, r release, askhook string, hook ...string) {
 				checkClaudeReplies(p)
 			}
 			p.send(s.ask...)
-			wantIn(t, p.events(openapi.TypeClarify), "Which database?", "SQLite")
+			// A hook asks again without a field that the service refuses, so look at what arrived.
+			wantIn(t, p.events(openapi.TypeClarify), "Which database?", "SQLite", `"agent":"`+s.agent+`"`, `"cwd":"`+p.project+`"`,
+				`"session_id":"00000000-`, fmt.Sprintf(`"terminal_only":%t`, s.agent != "claude"))
 			p.send(s.answered...)
 			if pending := pendingQuestions(t, p.service); len(pending) > 0 {
 				t.Errorf("%q is still pending", pending[0].Question)
