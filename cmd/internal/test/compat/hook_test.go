@@ -33,6 +33,7 @@ var scripts = []script{
 func currentHooks(t *testing.T) map[string][]string {
 	return map[string][]string{
 		"askhook hook": {rig.Askhook(t), "hook"},
+		"askhook-hook": {rig.Build(t, "cmd/askhook-hook")},
 	}
 }
 
