@@ -17,6 +17,7 @@ var fuzzSeeds = []string{
 	"# mine\nhooks:\n  stop:\n  - command: |\n      a\n  - {command: 'b'} # c\nservers:\n  docs: &d\n    command: npx\nother: *d\n",
 	"---\nhooks: {stop: [a, \"b\"]}\r\nservers: {docs: {command: é}}\r\n...\n",
 	"hooks:\r  stop:\r    - command: echo hello\rservers:\r  docs:\r    command: npx\r",
+	"{\"hooks\":{\n\"start\":[1] }/* c */}",
 	"hooks:\n  stop: []\nservers:",
 }
 
@@ -25,25 +26,27 @@ func FuzzEdit(f *testing.F) {
 	for _, seed := range fuzzSeeds {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		for _, name := range []string{"a.json", "a.toml", "a.yaml"} {
-			original, err := Parse(name, text)
-			if err != nil {
-				continue
-			}
-			const entry = `{"command": "/a b/askhook", "args": ["mcp"]}`
-			list := at("hooks.stop")
-			item := list.To(strconv.Itoa(len(original.Children(list))))
-			checkEdit(t, name, text, item, entry, add("hooks.stop", entry))
-			checkEdit(t, name, text, at("servers.askhook"), entry, set("servers.askhook", entry))
-			checkEdit(t, name, text, at("servers.docs.command"), `"new"`, set("servers.docs.command", `"new"`))
-			for _, path := range slices.Concat(original.Children(nil), original.Children(list), original.Children(at("servers"))) {
-				if doc := mustParse(t, name, text); doc.Delete(path, keepAll) == nil {
-					mustParse(t, name, doc.Text())
-				}
+	f.Fuzz(checkEdits)
+}
+
+func checkEdits(t *testing.T, text string) {
+	for _, name := range []string{"a.json", "a.toml", "a.yaml"} {
+		original, err := Parse(name, text)
+		if err != nil {
+			continue
+		}
+		const entry = `{"command": "/a b/askhook", "args": ["mcp"]}`
+		list := at("hooks.stop")
+		item := list.To(strconv.Itoa(len(original.Children(list))))
+		checkEdit(t, name, text, item, entry, add("hooks.stop", entry))
+		checkEdit(t, name, text, at("servers.askhook"), entry, set("servers.askhook", entry))
+		checkEdit(t, name, text, at("servers.docs.command"), `"new"`, set("servers.docs.command", `"new"`))
+		for _, path := range slices.Concat(original.Children(nil), original.Children(list), original.Children(at("servers"))) {
+			if doc := mustParse(t, name, text); doc.Delete(path, keepAll) == nil {
+				mustParse(t, name, doc.Text())
 			}
 		}
-	})
+	}
 }
 
 // checkEdit checks a change that should put value at path, and then its removal.

@@ -117,7 +117,13 @@ func (jsonSyntax) remove(text string, path Path) (string, error) {
 		after = strings.TrimLeft(after, whiteSpace)
 	case i > 0 && i == len(entries)-1:
 		comma := entries[i-1].value.EndOffset + len(entries[i-1].value.AfterExtra)
-		before = before[:comma] + before[comma+1:]
+		between := before[comma+1:]
+		// A bracket on the entry's own line moves up, unless into a line comment.
+		trimmed := strings.TrimRight(between, whiteSpace)
+		if !strings.Contains(text[end:container.EndOffset], "\n") && newlineIfMissing(trimmed) == "" {
+			between = trimmed
+		}
+		before = before[:comma] + between
 	}
 	return before + after, nil
 }
