@@ -15,7 +15,7 @@ func TestItLinksNothingThatIsSlowToStart(t *testing.T) {
 	if !strings.Contains(linked, "askhook/agent/bridge\n") {
 		t.Fatalf("go list gave no bridge:\n%s", linked)
 	}
-	for _, slow := range []string{"mark3labs/mcp-go", "modernc.org/sqlite", "riverqueue/river", "jackc/pgx", "labstack/echo", "spf13/cobra"} {
+	for _, slow := range []string{"mark3labs/mcp-go", "modernc.org/sqlite", "riverqueue/river", "jackc/pgx", "labstack/echo", "spf13/cobra", "go-playground/validator"} {
 		if strings.Contains(linked, slow) {
 			t.Errorf("askhook-hook links %s", slow)
 		}
