@@ -19,17 +19,19 @@ import (
 
 // Up runs the service and the tray until ctx ends. If this home's service runs
 // already, it runs the tray alone.
-func (a *App) Up(ctx context.Context, out terminal.Streams) error {
-	if address, admin := a.runningService(ctx); admin != nil {
-		join(ctx, out, address, admin)
-		return nil
+func (a *App) Up(ctx context.Context, out terminal.Streams) (err error) {
+	var service *server.Server
+	address, admin := a.runningService(ctx)
+	if admin == nil {
+		service, err = a.open(ctx, a.settings.Listen)
 	}
-	service, err := a.open(ctx, a.settings.Listen)
 	if errors.Is(err, server.ErrInUse) { // Another process may be just starting one.
-		if address, admin := a.awaitService(ctx, 3*time.Second); admin != nil {
-			join(ctx, out, address, admin)
-			return nil
-		}
+		address, admin = a.awaitService(ctx, 3*time.Second)
+	}
+	if admin != nil {
+		out.Say("askhook is already running at %s.", address)
+		showQuestions(ctx, out, address, admin)
+		return nil
 	}
 	if err != nil {
 		return err
@@ -51,12 +53,6 @@ func (a *App) Up(ctx context.Context, out terminal.Streams) error {
 	defer all.Wait()
 	defer stopClients()
 	return a.run(serving, service)
-}
-
-// join shows the questions of a service that runs already.
-func join(ctx context.Context, out terminal.Streams, address string, admin *openapi.ClientWithResponses) {
-	out.Say("askhook is already running at %s.", address)
-	showQuestions(ctx, out, address, admin)
 }
 
 // showQuestions runs the tray until ctx ends. Where there is none, or once it

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"os"
@@ -35,14 +36,7 @@ func (a *App) welcome(ctx context.Context, out terminal.Streams, client *openapi
 		return
 	}
 	answer := result.Responses()[0]
-	next := `askhook ask "Which database?" -c Postgres -c SQLite`
-	switch answer {
-	case agents:
-		next = "askhook setup"
-	case webhooks:
-		next = "askhook endpoint add URL"
-	case look:
-		next = "askhook open"
-	}
+	steps := map[string]string{agents: "askhook setup", webhooks: "askhook endpoint add URL", look: "askhook open"}
+	next := cmp.Or(steps[answer], `askhook ask "Which database?" -c Postgres -c SQLite`)
 	out.Say("You answered %q. An agent gets your answers the same way.\nNext, in another terminal: %s", answer, next)
 }

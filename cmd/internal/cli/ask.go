@@ -49,22 +49,14 @@ the question, and also gives 4.`,
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		offered, _ := json.Marshal(*choices) // Strings always encode.
-		origin := hooks.Origin{Agent: *agent, Platform: verify.Surface()}
-		origin.Cwd, _ = os.Getwd()
-		origin.Host, _ = os.Hostname()
 		if distinct := slices.Compact(slices.Sorted(slices.Values(terminal.NonBlank(*choices)))); len(distinct) > 4 {
 			e.Say("askhook: warning: a question offers four choices at most, so only the first four are kept")
 		}
-		client, err := e.client(openapi.RoleAgent)
+		asker, origin, err := e.localAsker("asking")
 		if err != nil {
 			return err
 		}
-		_, settings, err := e.load()
-		if err != nil {
-			e.Say("askhook: warning: asking without shell hooks: %v", err)
-		}
-		logger := e.Logger(slog.LevelWarn)
-		asker := &clarify.Asker{Service: client, Hooks: hooks.New(hook.Askhook.ShellHooks(settings, logger)), Logger: logger}
+		origin.Agent = *agent
 		if terminal.Is(e.In) {
 			asker.Terminal = e.askAtTerminal
 		}
@@ -74,6 +66,21 @@ the question, and also gives 4.`,
 		}), *asJSON)
 	}
 	return cmd
+}
+
+// localAsker returns an asker that runs this machine's shell hooks, and where its
+// questions come from. Broken settings give a warning, which starts with doing.
+func (e *env) localAsker(doing string) (*clarify.Asker, hooks.Origin, error) {
+	_, settings, err := e.load()
+	if err != nil {
+		e.Say("askhook: warning: %s without shell hooks: %v", doing, err)
+	}
+	origin := hooks.Origin{Platform: verify.Surface()}
+	origin.Cwd, _ = os.Getwd()
+	origin.Host, _ = os.Hostname()
+	logger := e.Logger(slog.LevelWarn)
+	client, err := e.client(openapi.RoleAgent)
+	return &clarify.Asker{Service: client, Hooks: hooks.New(hook.Askhook.ShellHooks(settings, logger)), Logger: logger}, origin, err
 }
 
 // askAndPrint waits until the question is settled, or Ctrl-C withdraws it.

@@ -111,7 +111,8 @@ func (c choiceValue[T]) Type() string   { return "string" }
 func (c choiceValue[T]) String() string { return string(*c.value) }
 
 func (c choiceValue[T]) Set(text string) error {
-	if text = strings.ToLower(text); !slices.Contains(c.choices, text) {
+	text = strings.ToLower(text)
+	if !slices.Contains(c.choices, text) {
 		return fmt.Errorf("use one of %s", strings.Join(c.choices, ", "))
 	}
 	*c.value = T(text)

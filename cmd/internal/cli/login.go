@@ -65,7 +65,8 @@ func (e *env) logIn(ctx context.Context, dir home.Dir, address string, tokens []
 	if _, err := openapi.Connect(address, ""); err != nil {
 		return usageErrorf("%w", err)
 	}
-	if tokens = terminal.NonBlank(tokens); len(tokens) == 0 {
+	tokens = terminal.NonBlank(tokens)
+	if len(tokens) == 0 {
 		if tokens, err = e.readTokens(); err != nil {
 			return err
 		}

@@ -3,21 +3,15 @@ package cli
 import (
 	"context"
 	"crypto/rand"
-	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
-	"github.com/askhook/askhook/agent/clarify"
-	"github.com/askhook/askhook/agent/hooks"
 	"github.com/askhook/askhook/agent/mcp"
-	"github.com/askhook/askhook/agent/verify"
-	"github.com/askhook/askhook/cmd/internal/hook"
 	"github.com/askhook/askhook/cmd/internal/program"
 	"github.com/askhook/askhook/cmd/internal/terminal"
-	"github.com/askhook/askhook/openapi"
 )
 
 func mcpCommand(e *env) *cobra.Command {
@@ -34,11 +28,7 @@ registers it with the agents that it knows. The service offers the same tools at
 }
 
 func serveMCP(ctx context.Context, e *env) error {
-	_, settings, err := e.load()
-	if err != nil {
-		e.Say("askhook: warning: running without shell hooks: %v", err)
-	}
-	service, err := e.client(openapi.RoleAgent)
+	asker, origin, err := e.localAsker("running")
 	if err != nil {
 		return err
 	}
@@ -50,11 +40,7 @@ func serveMCP(ctx context.Context, e *env) error {
 	// A client that has gone must not kill us before its questions are withdrawn.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	logger := e.Logger(slog.LevelWarn)
-	asker := &clarify.Asker{Service: service, Hooks: hooks.New(hook.Askhook.ShellHooks(settings, logger)), Logger: logger}
-	origin := hooks.Origin{SessionID: "mcp-" + rand.Text(), Platform: verify.Surface()}
-	origin.Cwd, _ = os.Getwd()
-	origin.Host, _ = os.Hostname()
+	origin.SessionID = "mcp-" + rand.Text()
 	server := mcp.Server{Asker: asker, Origin: origin, Version: program.Version()}
 	return server.ServeStdio(ctx, e.In, e.Out)
 }

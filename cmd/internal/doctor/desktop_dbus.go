@@ -23,9 +23,10 @@ func checkDesktop(ctx context.Context, dir home.Dir) []Finding {
 	bus, err := dbus.SessionBusPrivateNoAutoStartup(dbus.WithContext(ctx))
 	if err == nil {
 		defer bus.Close()
-		if err = bus.Auth(nil); err == nil {
-			err = bus.Hello()
-		}
+		err = bus.Auth(nil)
+	}
+	if err == nil {
+		err = bus.Hello()
 	}
 	if err != nil {
 		return []Finding{c.failed("the session bus cannot be reached: "+err.Error(),

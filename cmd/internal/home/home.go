@@ -59,7 +59,8 @@ func (d Dir) Make() error {
 // Resolve makes a path from the settings absolute. A relative one starts at
 // the home, so that it means the same in every working directory.
 func (d Dir) Resolve(path string) string {
-	if path = expandTilde(path); path == "" || filepath.IsAbs(path) {
+	path = expandTilde(path)
+	if path == "" || filepath.IsAbs(path) {
 		return path
 	}
 	return d.Path(path)

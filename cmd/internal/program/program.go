@@ -48,11 +48,10 @@ func Path() (string, error) {
 // which is of the same version, to one on the PATH.
 func Tray() (string, error) {
 	const name = "askhook-tray"
-	if self, err := os.Executable(); err == nil {
-		if self, err = filepath.EvalSymlinks(self); err == nil {
-			if beside, err := exec.LookPath(filepath.Join(filepath.Dir(self), name)); err == nil {
-				return beside, nil
-			}
+	self, unknown := os.Executable()
+	if file, err := filepath.EvalSymlinks(self); unknown == nil && err == nil {
+		if beside, err := exec.LookPath(filepath.Join(filepath.Dir(file), name)); err == nil {
+			return beside, nil
 		}
 	}
 	return exec.LookPath(name)

@@ -20,8 +20,8 @@ func Join(separator string, parts ...string) string { return strings.Join(NonBla
 func NonBlank(items []string) []string {
 	var kept []string
 	for _, item := range items {
-		if item = strings.TrimSpace(item); item != "" {
-			kept = append(kept, item)
+		if trimmed := strings.TrimSpace(item); trimmed != "" {
+			kept = append(kept, trimmed)
 		}
 	}
 	return kept
