@@ -17,7 +17,7 @@ var fuzzSeeds = []string{
 	"# mine\nhooks:\n  stop:\n  - command: |\n      a\n  - {command: 'b'} # c\nservers:\n  docs: &d\n    command: npx\nother: *d\n",
 	"---\nhooks: {stop: [a, \"b\"]}\r\nservers: {docs: {command: é}}\r\n...\n",
 	"hooks:\r  stop:\r    - command: echo hello\rservers:\r  docs:\r    command: npx\r",
-	"{\"hooks\":{\n\"start\":[1] }/* c */}",
+	"{\"hooks\":{\n\"start\":[1] }/* c *//* d */}",
 	"hooks:\n  stop: []\nservers:",
 }
 

@@ -120,7 +120,8 @@ func (jsonSyntax) remove(text string, path Path) (string, error) {
 		between := before[comma+1:]
 		// A bracket on the entry's own line moves up, unless into a line comment.
 		trimmed := strings.TrimRight(between, whiteSpace)
-		if !strings.Contains(text[end:container.EndOffset], "\n") && newlineIfMissing(trimmed) == "" {
+		_, err := parseJSON("[" + trimmed + "]")
+		if err == nil && !strings.Contains(text[end:container.EndOffset], "\n") {
 			between = trimmed
 		}
 		before = before[:comma] + between
