@@ -123,7 +123,7 @@ func (a *Agent) Start(ctx context.Context, options Options) (*Session, error) {
 		}
 	}
 	a.prune()
-	s.announce(ctx)
+	s.fireSessionStart(ctx)
 	return s, nil
 }
 

@@ -16,9 +16,9 @@ import (
 type timing int
 
 const (
-	whenIdle    timing = iota // it waits for the turn to end
-	anyTime                   // it runs at once in a terminal, and meets the busy policy on the gateway
-	escapeHatch               // it runs at once everywhere
+	whenIdle  timing = iota // it waits for the turn to end
+	anyTime                 // it runs at once in a terminal, but the gateway queues or refuses it
+	immediate               // it runs at once everywhere
 )
 
 type command struct {
@@ -34,10 +34,10 @@ type command struct {
 // is none of that name.
 type invocation struct {
 	*command
-	alias    string
-	args     string
-	observed bool // pre_command must not fire any more
-	queued   bool // the worker runs it, between two turns
+	alias          string
+	args           string
+	skipPreCommand bool // pre_command has fired already, or must not fire at all
+	queued         bool // the worker runs it, between two turns
 }
 
 func commands() []*command {
@@ -49,9 +49,9 @@ func commands() []*command {
 		{name: "status", summary: "Show the session, its model and its workspace", when: anyTime, run: statusCommand},
 		{name: "model", usage: "[NAME]", summary: "Show the model, or switch to another", run: exclusive(modelCommand)},
 		{name: "hooks", summary: "List the plugins and shell hooks", when: anyTime, run: hooksCommand},
-		{name: "stop", summary: "Stop the turn, and drop what is queued", when: escapeHatch, run: stopCommand},
-		{name: "approve", summary: "Allow what waits for approval", when: escapeHatch, run: settleCommand(openapi.Allow)},
-		{name: "deny", usage: "[REASON]", summary: "Deny what waits for approval", when: escapeHatch, run: settleCommand(openapi.Deny)},
+		{name: "stop", summary: "Stop the turn, and drop what is queued", when: immediate, run: stopCommand},
+		{name: "approve", summary: "Allow what waits for approval", when: immediate, run: approvalCommand(openapi.Allow)},
+		{name: "deny", usage: "[REASON]", summary: "Deny what waits for approval", when: immediate, run: approvalCommand(openapi.Deny)},
 	}
 }
 
@@ -72,8 +72,7 @@ func parseCommand(text string) (invocation, bool) {
 	return call, true
 }
 
-// observe fires pre_command.
-func (s *Session) observe(ctx context.Context, call invocation) {
+func (s *Session) firePreCommand(ctx context.Context, call invocation) {
 	s.mu.Lock()
 	event := hooks.Command{
 		Origin: s.origin(), Surface: "cli", Command: call.name, AliasUsed: call.alias, ArgsRaw: call.args,
@@ -86,14 +85,15 @@ func (s *Session) observe(ctx context.Context, call invocation) {
 	s.agent.hooks.Observe(ctx, event)
 }
 
-// exclusive runs a handler under mu while no turn runs, and then fires its events.
+// exclusive makes a command of a handler that changes the session. The handler runs
+// with mu held and no turn running, and its events fire once mu is released.
 func exclusive(change func(*Session, string) (string, []hooks.Event)) func(context.Context, *Session, invocation) (openapi.MessageReceipt, error) {
 	return func(ctx context.Context, s *Session, call invocation) (openapi.MessageReceipt, error) {
 		s.mu.Lock()
-		if s.working != nil && !call.queued { // a turn began while pre_command ran
+		if s.current != nil && !call.queued { // a turn began while pre_command ran
 			s.mu.Unlock()
-			call.observed = true
-			return s.accept(func() *message { return &message{command: &call} })
+			call.skipPreCommand = true
+			return s.enqueue(func() *message { return &message{command: &call} })
 		}
 		reply, events := change(s, strings.TrimSpace(call.args))
 		s.mu.Unlock()

@@ -45,11 +45,11 @@ func NewGateway(agent *Agent, config GatewayConfig) (*Gateway, error) {
 
 // Send is [Session.Send] for the key's session. During a turn, /stop, /approve
 // and /deny run at once and no hook sees them. Plain text answers a pending
-// question, but never an approval. The rest meets the busy policy.
+// question, but never an approval. Any other message is queued, or refused with RejectBusy.
 func (g *Gateway) Send(ctx context.Context, key string, m openapi.NewMessage) (openapi.MessageReceipt, error) {
 	platform := strings.TrimSpace(m.Platform)
 	if key == "" || platform == "" {
-		return openapi.MessageReceipt{}, refusal(http.StatusUnprocessableEntity, "invalid_request", "A message needs a session key, and a platform such as telegram.")
+		return openapi.MessageReceipt{}, problem(http.StatusUnprocessableEntity, "invalid_request", "A message needs a session key, and a platform such as telegram.")
 	}
 	s, err := g.open(key)
 	if err != nil {
@@ -69,7 +69,7 @@ func (g *Gateway) Session(_ context.Context, key string) (openapi.Session, error
 	if ids := g.agent.transcripts.IDs(keyPrefix(key)); len(ids) > 0 {
 		return (&Session{agent: g.agent, key: key, id: ids[0]}).view()
 	}
-	return openapi.Session{}, refusal(http.StatusNotFound, "not_found", "No session has that key. Its first message starts it.")
+	return openapi.Session{}, problem(http.StatusNotFound, "not_found", "No session has that key. Its first message starts it.")
 }
 
 // Close stops every turn, ends every session and waits for their hooks, though
@@ -91,7 +91,7 @@ func (g *Gateway) open(key string) (*Session, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.closed {
-		return nil, refusal(http.StatusServiceUnavailable, "unavailable", "The service is stopping. Send this again once it is back.")
+		return nil, problem(http.StatusServiceUnavailable, "unavailable", "The service is stopping. Send this again once it is back.")
 	}
 	if time.Since(g.pruned) > 24*time.Hour {
 		g.pruned = time.Now()
@@ -101,7 +101,7 @@ func (g *Gateway) open(key string) (*Session, error) {
 		return s, nil
 	}
 	s := g.agent.newSession(keyPrefix(key), Options{OnTurnEnd: g.logFailure})
-	s.key, s.rejectBusy, s.desk = key, g.config.RejectBusy, serviceDesk{g.config.Responder}
+	s.key, s.rejectBusy, s.responder = key, g.config.RejectBusy, serviceResponder{g.config.Responder}
 	if ids := g.agent.transcripts.IDs(s.prefix); len(ids) > 0 {
 		if err := s.resume(ids[0]); err != nil {
 			return nil, err
@@ -126,8 +126,8 @@ func keyPrefix(key string) string {
 func (s *Session) view() (openapi.Session, error) {
 	s.mu.Lock()
 	view := openapi.Session{Key: s.key, SessionID: s.id, State: openapi.SessionIdle, Queued: len(s.queue), Transcript: []openapi.TranscriptEntry{}}
-	if s.working != nil {
-		view.State, view.TurnID = openapi.SessionRunning, s.working.turnID
+	if s.current != nil {
+		view.State, view.TurnID = openapi.SessionRunning, s.current.turnID
 	}
 	s.mu.Unlock()
 

@@ -11,13 +11,13 @@ import (
 )
 
 func newCommand(s *Session, _ string) (string, []hooks.Event) {
-	end := s.turnPage("new")
+	end := s.startNewTranscript("new")
 	return "Started a new conversation, " + s.id + ".", []hooks.Event{end, hooks.SessionStart{Origin: s.origin(), Reason: "new"}}
 }
 
 func quitCommand(s *Session, _ string) (string, []hooks.Event) {
 	if s.onGateway() { // the key lives on, and its next message starts afresh
-		end := s.turnPage("quit")
+		end := s.startNewTranscript("quit")
 		s.startReason, s.model = "startup", s.agent.config.Model.Name
 		return "The session has ended. The next message starts a new one.", []hooks.Event{end}
 	}
@@ -28,12 +28,12 @@ func quitCommand(s *Session, _ string) (string, []hooks.Event) {
 	return "", []hooks.Event{hooks.SessionEnd{Origin: s.origin(), Reason: "quit"}}
 }
 
-// turnPage moves on to an empty transcript, and returns the end of the old one.
-// It needs mu.
-func (s *Session) turnPage(reason string) hooks.SessionEnd {
+// startNewTranscript gives the session a new id, and returns the on_session_end
+// of the old one. The caller holds mu.
+func (s *Session) startNewTranscript(reason string) hooks.SessionEnd {
 	end := hooks.SessionEnd{Origin: s.origin(), Reason: reason}
 	s.id = newID(s.prefix)
-	if s.onGateway() { // or else a restart would go back to the old one
+	if s.onGateway() { // Create the file now: after a restart, the gateway resumes the newest transcript.
 		if err := s.agent.transcripts.Append(s.id); err != nil {
 			s.agent.log.Warn("transcript not started", "session_id", s.id, "error", err)
 		}
@@ -51,7 +51,7 @@ func modelCommand(s *Session, name string) (string, []hooks.Event) {
 
 func queueCommand(_ context.Context, s *Session, call invocation) (openapi.MessageReceipt, error) {
 	if call.args != "" {
-		return s.accept(func() *message { return s.promptMessage(call.args) })
+		return s.enqueue(func() *message { return s.promptMessage(call.args) })
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -102,16 +102,16 @@ func stopCommand(_ context.Context, s *Session, _ invocation) (openapi.MessageRe
 	if dropped > 0 {
 		receipt.Reply += fmt.Sprintf(" Queued messages dropped: %d.", dropped)
 	}
-	receipt.TurnID = s.working.turnID
+	receipt.TurnID = s.current.turnID
 	return receipt, nil
 }
 
-// settleCommand answers the oldest approval, and never a question.
-func settleCommand(choice string) func(context.Context, *Session, invocation) (openapi.MessageReceipt, error) {
+// approvalCommand answers the oldest approval, and never a question.
+func approvalCommand(choice string) func(context.Context, *Session, invocation) (openapi.MessageReceipt, error) {
 	return func(ctx context.Context, s *Session, call invocation) (openapi.MessageReceipt, error) {
 		approval, found, err := s.oldest(ctx, openapi.KindApproval)
 		if err == nil && found {
-			found, err = s.desk.answer(ctx, approval.ID, openapi.NewAnswer{Choices: []string{choice}, Text: strings.TrimSpace(call.args)})
+			found, err = s.responder.answer(ctx, approval.ID, openapi.NewAnswer{Choices: []string{choice}, Text: strings.TrimSpace(call.args)})
 		}
 		switch {
 		case err != nil:

@@ -20,7 +20,7 @@ type message struct {
 	turnID   string
 	platform string
 	stop     context.CancelFunc // set once the worker has it
-	stopping bool               // under the session's mu
+	stopping bool               // guarded by the session's mu
 
 	end hooks.TurnEnd
 	err error
@@ -36,19 +36,19 @@ func (s *Session) Send(ctx context.Context, text string) (openapi.MessageReceipt
 
 func (s *Session) send(ctx context.Context, text, platform string) (openapi.MessageReceipt, error) {
 	if strings.TrimSpace(text) == "" {
-		return openapi.MessageReceipt{}, refusal(http.StatusUnprocessableEntity, "invalid_request", "The message is blank. Type something.")
+		return openapi.MessageReceipt{}, problem(http.StatusUnprocessableEntity, "invalid_request", "The message is blank. Type something.")
 	}
 	s.mu.Lock()
 	s.platform = cmp.Or(platform, s.platform)
-	running := s.working
-	listening := running != nil && !running.stopping
+	running := s.current
+	takesAnswers := running != nil && !running.stopping
 	s.mu.Unlock()
-	if running == nil { // or else the worker does, and no hook holds up an escape hatch
-		s.announce(ctx)
+	if running == nil { // Otherwise the worker fires it, so that no hook delays a /stop.
+		s.fireSessionStart(ctx)
 	}
 
 	call, isCommand := parseCommand(text)
-	if listening && call.command == nil {
+	if takesAnswers && call.command == nil {
 		if receipt, answered, err := s.answer(ctx, text); answered || err != nil {
 			receipt.TurnID = running.turnID
 			return receipt, err
@@ -56,46 +56,47 @@ func (s *Session) send(ctx context.Context, text, platform string) (openapi.Mess
 	}
 	switch {
 	case !isCommand:
-		return s.accept(func() *message { return s.promptMessage(text) })
+		return s.enqueue(func() *message { return s.promptMessage(text) })
 	case call.command == nil:
 		return commandReceipt(fmt.Sprintf("There is no command /%s. /help lists them.", call.alias)), nil
-	case running == nil || !s.onGateway() && call.when != whenIdle:
-		s.observe(ctx, call)
-	case call.when == escapeHatch: // no plugin may see it, or slow it
+	case running == nil || (!s.onGateway() && call.when != whenIdle):
+		s.firePreCommand(ctx, call)
+	case call.when == immediate: // On the gateway it fires no pre_command, so no hook can delay it.
 	case call.name == "queue" && call.args != "":
-		return s.accept(func() *message { return s.promptMessage(call.args) })
+		return s.enqueue(func() *message { return s.promptMessage(call.args) })
 	default:
-		call.observed = s.onGateway() // what the busy policy holds back is never shown to hooks
-		return s.accept(func() *message { return &message{command: &call} })
+		call.skipPreCommand = s.onGateway() // The gateway fires no pre_command for a command that it queues.
+		return s.enqueue(func() *message { return &message{command: &call} })
 	}
 	return call.run(ctx, s, call)
 }
 
-// accept hands a message to the worker, as the busy policy allows.
-func (s *Session) accept(build func() *message) (openapi.MessageReceipt, error) {
+// enqueue hands a message to the worker, unless the session refuses messages while
+// it is busy. It calls build with mu held.
+func (s *Session) enqueue(build func() *message) (openapi.MessageReceipt, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
 	case s.ended:
-		return openapi.MessageReceipt{}, refusal(http.StatusServiceUnavailable, "unavailable", "The session has ended. Start another.")
-	case s.working != nil && s.rejectBusy && (!s.working.stopping || len(s.queue) > 0):
-		return openapi.MessageReceipt{}, refusal(http.StatusConflict, "busy", "A turn is running. Send this again when it has ended, or send /stop.")
+		return openapi.MessageReceipt{}, problem(http.StatusServiceUnavailable, "unavailable", "The session has ended. Start another.")
+	case s.current != nil && s.rejectBusy && (!s.current.stopping || len(s.queue) > 0):
+		return openapi.MessageReceipt{}, problem(http.StatusConflict, "busy", "A turn is running. Send this again when it has ended, or send /stop.")
 	case len(s.queue) >= maxQueued:
-		return openapi.MessageReceipt{}, refusal(http.StatusConflict, "busy", "Too many messages are queued. Wait for them, or send /stop.")
+		return openapi.MessageReceipt{}, problem(http.StatusConflict, "busy", "Too many messages are queued. Wait for them, or send /stop.")
 	}
 	m := build()
 	return openapi.MessageReceipt{Status: s.submit(m), TurnID: m.turnID}, nil
 }
 
-// promptMessage needs mu.
+// promptMessage returns the message that runs a turn. The caller holds mu.
 func (s *Session) promptMessage(prompt string) *message {
 	return &message{prompt: prompt, turnID: newID("turn_"), platform: s.platform}
 }
 
-// submit queues a message, or starts a worker on it. It needs mu.
+// submit queues a message, or starts a worker on it. The caller holds mu.
 func (s *Session) submit(m *message) openapi.MessageReceiptStatus {
 	s.queue = append(s.queue, m)
-	if s.working != nil {
+	if s.current != nil {
 		return openapi.MessageQueued
 	}
 	s.idle = make(chan struct{})
@@ -103,44 +104,46 @@ func (s *Session) submit(m *message) openapi.MessageReceiptStatus {
 	return openapi.MessageStarted
 }
 
-// takeNext gives the worker its next message, or nil. It needs mu.
+// takeNext gives the worker its next message, or nil. The caller holds mu.
 func (s *Session) takeNext() (context.Context, *message) {
 	if len(s.queue) == 0 {
-		s.working = nil
+		s.current = nil
 		return nil, nil
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	s.working, s.queue = s.queue[0], s.queue[1:]
-	s.working.stop = stop
-	return ctx, s.working
+	s.current, s.queue = s.queue[0], s.queue[1:]
+	s.current.stop = stop
+	return ctx, s.current
 }
 
 // work runs messages until none is left. [Session.Idle] waits for it.
 func (s *Session) work(ctx context.Context, m *message) {
 	for m != nil {
-		s.announce(ctx)
+		s.fireSessionStart(ctx)
 		if m.command != nil {
 			s.runQueued(ctx, *m.command)
 		} else {
 			m.end, m.err = s.runTurn(ctx, m)
-			s.finish(ctx, m.end)
+			s.fireTurnEnd(ctx, m.end)
 		}
 		m.stop()
 
 		s.mu.Lock()
-		if ctx, m = s.takeNext(); m == nil {
+		ctx, m = s.takeNext()
+		if m == nil {
 			close(s.idle)
 		}
 		s.mu.Unlock()
 	}
 }
 
-func (s *Session) finish(ctx context.Context, end hooks.TurnEnd) {
+func (s *Session) fireTurnEnd(ctx context.Context, end hooks.TurnEnd) {
 	if s.options.OnTurnEnd != nil {
 		s.options.OnTurnEnd(end)
 	}
 	if s.onGateway() {
-		// A bot may reply to on_turn_end at once, and must then find the session idle.
+		// With an ended context, Observe does not wait for the hooks. A bot may reply
+		// to on_turn_end at once, and must then find the session idle.
 		ended, cancel := context.WithCancel(ctx)
 		cancel()
 		s.agent.hooks.Observe(ended, end)
@@ -150,8 +153,8 @@ func (s *Session) finish(ctx context.Context, end hooks.TurnEnd) {
 }
 
 func (s *Session) runQueued(ctx context.Context, call invocation) {
-	if !call.observed {
-		s.observe(ctx, call)
+	if !call.skipPreCommand {
+		s.firePreCommand(ctx, call)
 	}
 	call.queued = true
 	if receipt, err := call.run(ctx, s, call); err != nil {
@@ -162,12 +165,12 @@ func (s *Session) runQueued(ctx context.Context, call invocation) {
 }
 
 // stop reports whether there was a turn to stop, and how many messages it
-// dropped. It needs mu.
+// dropped. The caller holds mu.
 func (s *Session) stop() (stopped bool, dropped int) {
-	if s.working != nil {
-		s.working.stopping = true
-		s.working.stop()
+	if s.current != nil {
+		s.current.stopping = true
+		s.current.stop()
 	}
 	dropped, s.queue = len(s.queue), nil
-	return s.working != nil, dropped
+	return s.current != nil, dropped
 }

@@ -25,8 +25,8 @@ type Session struct {
 	agent      *Agent
 	options    Options
 	asker      *clarify.Asker
-	desk       desk
-	prefix     string // of its ids
+	responder  responder
+	prefix     string // starts each of its ids
 	key        string // set only on the gateway
 	rejectBusy bool
 
@@ -37,21 +37,21 @@ type Session struct {
 	platform    string
 	startReason string // of the on_session_start that is still to fire
 	ended       bool
-	working     *message      // what the worker is on; nil when idle
+	current     *message      // what the worker goroutine is running; nil when idle
 	queue       []*message    // what it will take next
 	idle        chan struct{} // closed while there is no worker
 }
 
 func (a *Agent) newSession(prefix string, options Options) *Session {
-	prompt := &promptDesk{show: options.OnQuestion}
+	terminal := &terminalResponder{show: options.OnQuestion}
 	s := &Session{
-		agent: a, options: options, prefix: prefix, desk: prompt,
+		agent: a, options: options, prefix: prefix, responder: terminal,
 		asker: &clarify.Asker{Service: a.config.Hooks.Service, Hooks: a.hooks, Logger: a.log},
 		id:    newID(prefix), model: a.config.Model.Name, platform: verify.Surface(), startReason: "startup",
 		idle: make(chan struct{}),
 	}
 	if options.OnQuestion != nil {
-		s.asker.Terminal = prompt.ask
+		s.asker.Terminal = terminal.ask
 	}
 	close(s.idle)
 	return s
@@ -92,9 +92,9 @@ func (s *Session) Ended() bool {
 // Run runs one turn on an idle session, and stops it if ctx ends. The prompt is
 // never taken for a slash command. The error is nil if the turn completed.
 func (s *Session) Run(ctx context.Context, prompt string) (hooks.TurnEnd, error) {
-	s.announce(ctx)
+	s.fireSessionStart(ctx)
 	s.mu.Lock()
-	if s.ended || s.working != nil || strings.TrimSpace(prompt) == "" {
+	if s.ended || s.current != nil || strings.TrimSpace(prompt) == "" {
 		s.mu.Unlock()
 		return hooks.TurnEnd{}, errors.New("a turn needs a prompt, and a session that is open and idle")
 	}
@@ -131,8 +131,8 @@ func (s *Session) Close(ctx context.Context) {
 	}
 }
 
-// announce fires on_session_start if that is still owed.
-func (s *Session) announce(ctx context.Context) {
+// fireSessionStart fires on_session_start, unless it has fired for this conversation.
+func (s *Session) fireSessionStart(ctx context.Context) {
 	s.mu.Lock()
 	start := hooks.SessionStart{Origin: s.origin(), Reason: s.startReason}
 	s.startReason = ""
@@ -142,7 +142,7 @@ func (s *Session) announce(ctx context.Context) {
 	}
 }
 
-// origin needs mu.
+// origin describes the session for an event. The caller holds mu.
 func (s *Session) origin() hooks.Origin {
 	return hooks.Origin{
 		SessionID: s.id, Agent: agentName, Model: s.model, Platform: s.platform,
@@ -158,6 +158,6 @@ func (s *Session) note(format string, args ...any) {
 	}
 }
 
-func refusal(status int, code, detail string) *openapi.Problem {
+func problem(status int, code, detail string) *openapi.Problem {
 	return &openapi.Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Code: code, Detail: detail}
 }

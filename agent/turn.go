@@ -16,7 +16,7 @@ import (
 	"github.com/askhook/askhook/openapi"
 )
 
-// leaseSeconds clears the questions of an agent that was killed.
+// leaseSeconds is how long a question stays pending after this process is killed.
 const leaseSeconds = 30
 
 // A turn takes one prompt to the model's final reply.
@@ -25,7 +25,7 @@ type turn struct {
 	origin  hooks.Origin
 	ledger  *verify.Session
 	history []model.Message
-	// reply is the last with which the model tried to finish; nil before that.
+	// reply is the model's latest try at a final reply, or nil if it has made none.
 	reply *string
 	// warnings are what the user must hear of, though the turn went on.
 	warnings []string
@@ -41,7 +41,7 @@ func (s *Session) runTurn(ctx context.Context, m *message) (hooks.TurnEnd, error
 	started := time.Now()
 	err := t.run(ctx, m.prompt)
 	changed, ledgerErr := t.ledger.EndTurn()
-	t.warnOf("The turn's edits could not be read", ledgerErr)
+	t.warnIfFailed("The turn's edits could not be read", ledgerErr)
 
 	end := hooks.TurnEnd{
 		Origin: t.origin, TurnID: m.turnID, SessionKey: s.key, Outcome: hooks.Completed,
@@ -51,8 +51,8 @@ func (s *Session) runTurn(ctx context.Context, m *message) (hooks.TurnEnd, error
 	case err == nil:
 	case ctx.Err() != nil:
 		end.Outcome, err = hooks.Interrupted, ctx.Err()
-	case t.reply != nil: // only an extra round failed, so the reply stands
-		t.warnOf("The extra round did not finish, so the reply before it stands", err)
+	case t.reply != nil: // The failure came after a hook continued the turn, so the earlier reply stands.
+		t.warnIfFailed("The extra round did not finish, so the reply before it stands", err)
 		err = nil
 	default:
 		end.Outcome, end.Error = hooks.Failed, err.Error()
@@ -72,23 +72,23 @@ func (t *turn) run(ctx context.Context, prompt string) (err error) {
 	if t.history, err = t.agent.transcripts.Read(t.origin.SessionID); err != nil {
 		return fmt.Errorf("read the transcript: %w", err)
 	}
-	t.warnOf("The turn's start could not be recorded", t.ledger.BeginTurn(""))
+	t.warnIfFailed("The turn's start could not be recorded", t.ledger.BeginTurn(""))
 	t.save(model.Message{Role: model.User, Content: prompt})
-	box, system := t.toolbox(ctx), systemPrompt(t.agent.workspace, t.origin.Platform, time.Now())
+	toolSet, system := t.toolSet(ctx), systemPrompt(t.agent.workspace, t.origin.Platform, time.Now())
 
 	limit := cmp.Or(config.MaxIterations, defaultMaxIterations)
 	for range limit {
-		reply, err := t.complete(ctx, system, box.Specs())
+		reply, err := t.complete(ctx, system, toolSet.Specs())
 		if err != nil {
 			return err
 		}
 		t.save(reply)
 		if len(reply.Calls) > 0 {
-			box.Run(ctx, reply.Calls, t.save)
+			toolSet.Run(ctx, reply.Calls, t.save)
 			continue
 		}
 		t.reply = &reply.Content
-		more := t.consultGates(ctx, reply.Content)
+		more := t.verifyReply(ctx, reply.Content)
 		if more == "" || ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -102,7 +102,8 @@ func (t *turn) run(ctx context.Context, prompt string) (err error) {
 func (t *turn) complete(ctx context.Context, system string, specs []model.Spec) (model.Message, error) {
 	midLine := false
 	show := func(text string) {
-		if midLine = !strings.HasSuffix(text, "\n"); t.options.OnText != nil {
+		midLine = !strings.HasSuffix(text, "\n")
+		if t.options.OnText != nil {
 			t.options.OnText(text)
 		}
 	}
@@ -128,32 +129,32 @@ func (t *turn) complete(ctx context.Context, system string, specs []model.Spec) 
 	return reply.Message, err
 }
 
-// consultGates returns what verify-on-stop, or else pre_verify, sends the model back with.
-func (t *turn) consultGates(ctx context.Context, reply string) string {
+// verifyReply returns the message with which verify-on-stop or pre_verify continues the turn, or "".
+func (t *turn) verifyReply(ctx context.Context, reply string) string {
 	verdict, err := t.ledger.Finish(ctx, hooks.Verify{Origin: t.origin, FinalResponse: reply}, t.agent.hooks)
-	t.warnOf("The turn could not be verified", err)
+	t.warnIfFailed("The turn could not be verified", err)
 	if verdict.Notice != "" {
 		t.warn(verdict.Notice)
 	}
 	return verdict.Message
 }
 
-func (t *turn) toolbox(ctx context.Context) *tools.Box {
+func (t *turn) toolSet(ctx context.Context) *tools.Set {
 	config := t.agent.config
-	box := tools.New(tools.Env{
+	toolSet := tools.New(tools.Env{
 		Workspace: t.agent.workspace, Ledger: t.ledger, AllowCommands: config.AllowCommands, Ask: t.ask, Note: t.note,
 		HiddenVariables: []string{config.Model.APIKeyEnv, "ASKHOOK_TOKEN", "ASKHOOK_ADMIN_TOKEN", "ASKHOOK_DATABASE"},
 	})
 	if config.MCP != nil {
-		if err := box.AddMCP(ctx, config.MCP); ctx.Err() == nil {
-			t.warnOf("Some MCP tools are missing", err)
+		if err := toolSet.AddMCP(ctx, config.MCP); ctx.Err() == nil {
+			t.warnIfFailed("Some MCP tools are missing", err)
 		}
 	}
-	return box
+	return toolSet
 }
 
-// ask is [clarify.Asker.Ask], with a word to the user about an answer that is
-// given somewhere else.
+// ask is [clarify.Asker.Ask], with notes that tell the user where to answer,
+// and what was answered elsewhere.
 func (t *turn) ask(ctx context.Context, question openapi.NewQuestion) (clarify.Result, error) {
 	question.LeaseSeconds = leaseSeconds
 	pending, err := t.asker.Post(ctx, clarify.From(t.origin, question))
@@ -169,7 +170,7 @@ func (t *turn) ask(ctx context.Context, question openapi.NewQuestion) (clarify.R
 		return pending.Withdraw(ctx, openapi.ReasonInterrupted), err
 	case result.Answer == nil:
 		t.note("No answer: %s.", result.Status)
-	case result.Answer.By.Kind.Valid(): // by a token or an endpoint, so not here
+	case result.Answer.By.Kind.Valid(): // The service knows every kind of answerer but this terminal.
 		t.note("Answered elsewhere: %s", strings.Join(result.Responses(), ", "))
 	}
 	return result, nil
@@ -178,10 +179,10 @@ func (t *turn) ask(ctx context.Context, question openapi.NewQuestion) (clarify.R
 // save adds messages to the conversation. The turn goes on if the disk refuses them.
 func (t *turn) save(messages ...model.Message) {
 	t.history = append(t.history, messages...)
-	t.warnOf("The transcript could not be saved", t.agent.transcripts.Append(t.origin.SessionID, messages...))
+	t.warnIfFailed("The transcript could not be saved", t.agent.transcripts.Append(t.origin.SessionID, messages...))
 }
 
-func (t *turn) warnOf(what string, err error) {
+func (t *turn) warnIfFailed(what string, err error) {
 	if err != nil {
 		t.warn(what + ": " + err.Error())
 	}

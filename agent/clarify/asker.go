@@ -1,6 +1,6 @@
 // Package clarify asks a person a question, or for an approval, and waits for
-// the answer. The terminal and the askhook service are both live, and the
-// service is the referee. Start with [Asker.Ask].
+// the answer. Both the terminal and the askhook service can take it, and the
+// service decides which answer came first. Start with [Asker.Ask].
 package clarify
 
 import (
@@ -38,10 +38,10 @@ type Asker struct {
 	Logger *slog.Logger
 
 	mu       sync.Mutex
-	lastTurn chan struct{} // closes when the terminal is free
+	lastSlot chan struct{} // closes when the last in the queue for the terminal is done
 }
 
-// Ask asks one question and waits until it is settled, riding out restarts of
+// Ask asks one question and waits until it is settled, through restarts of
 // the service. If ctx ends first, the question is withdrawn, and its result
 // comes with ctx's error. A malformed question is an error and fires no hook.
 func (a *Asker) Ask(ctx context.Context, request openapi.NewQuestion) (Result, error) {
@@ -60,8 +60,8 @@ func (a *Asker) AskAll(ctx context.Context, requests []openapi.NewQuestion) ([]R
 	if err != nil {
 		return nil, err
 	}
-	waiting, giveUp := context.WithCancel(ctx)
-	defer giveUp()
+	waiting, cancelGroup := context.WithCancel(ctx)
+	defer cancelGroup()
 
 	var (
 		results, failures = make([]Result, len(group)), make([]error, len(group))
@@ -70,16 +70,16 @@ func (a *Asker) AskAll(ctx context.Context, requests []openapi.NewQuestion) ([]R
 		reason            string
 	)
 	for i, p := range group {
-		turn := a.nextTurn()
+		slot := a.nextSlot()
 		waiters.Go(func() {
-			result, err := p.wait(waiting, turn)
+			result, err := p.wait(waiting, slot)
 			if err != nil && waiting.Err() == nil {
 				failures[i] = err
 			}
-			// Those that were asked together expire together, with no help.
+			// An expiry need not cancel the others: they were asked together, and expire by themselves.
 			if result.Status != openapi.QuestionAnswered && result.Status != openapi.QuestionExpired {
 				first.Do(func() { reason = cmp.Or(result.CancelReason, openapi.ReasonInterrupted) })
-				giveUp()
+				cancelGroup()
 			}
 			if err != nil {
 				result = p.Withdraw(ctx, reason)
@@ -116,7 +116,7 @@ func (a *Asker) PostAll(ctx context.Context, requests []openapi.NewQuestion) ([]
 		group[i] = &Pending{asker: a, question: question}
 	}
 	for i, p := range group {
-		if err := a.offer(ctx, p); err != nil {
+		if err := a.submit(ctx, p); err != nil {
 			for _, asked := range group[:i] {
 				asked.cancel(ctx, openapi.ReasonInterrupted)
 			}
@@ -138,30 +138,31 @@ func (a *Asker) Resume(ctx context.Context, id string) (*Pending, error) {
 		return nil, fmt.Errorf("%w: there is no service", ErrNobody)
 	}
 	p := &Pending{asker: a, question: openapi.Question{ID: id}, stored: true}
-	if err := a.insist(ctx, func(ctx context.Context) error { return p.fetch(ctx, 0) }); err != nil {
+	if err := a.retry(ctx, func(ctx context.Context) error { return p.fetch(ctx, 0) }); err != nil {
 		return nil, fmt.Errorf("find question %s: %w", id, err)
 	}
 	return p, nil
 }
 
-// offer gives the service a question. With a terminal, only a question that the
+// submit gives the service a question. With a terminal, only a question that the
 // service finds malformed is an error.
-func (a *Asker) offer(ctx context.Context, p *Pending) error {
+func (a *Asker) submit(ctx context.Context, p *Pending) error {
 	if a.Service == nil {
 		if a.Terminal == nil {
 			return fmt.Errorf("%w: there is no terminal and no service. Start one with `askhook up`", ErrNobody)
 		}
 		return nil
 	}
-	// Not cut short by ctx: the question might be stored, with no id to withdraw it by.
-	err := a.insist(context.WithoutCancel(ctx), p.post)
+	// Ignore the end of ctx. If the request were cut short, the service might store
+	// the question without this process learning the id to withdraw it by.
+	err := a.retry(context.WithoutCancel(ctx), p.post)
 	switch {
 	case err == nil || malformed(err):
 		return err
 	case a.Terminal != nil:
 		a.logger().Warn("the service did not take the question, so only the terminal shows it", "error", err)
 		return nil
-	case transient(err):
+	case openapi.Transient(err):
 		return fmt.Errorf("%w: there is no terminal, and the service is not answering (%w). Start it with `askhook up`", ErrNobody, err)
 	}
 	return fmt.Errorf("%w: there is no terminal, and the service refused: %w", ErrNobody, err)
@@ -169,26 +170,26 @@ func (a *Asker) offer(ctx context.Context, p *Pending) error {
 
 func (a *Asker) logger() *slog.Logger { return cmp.Or(a.Logger, slog.Default()) }
 
-// A turn is a place in the queue for the terminal.
-type turn struct {
-	ready <-chan struct{}
+// A terminalSlot is a place in the queue for the terminal.
+type terminalSlot struct {
+	ready <-chan struct{} // closes when those ahead are done
 	done  chan struct{}
 }
 
-func (a *Asker) nextTurn() turn {
+func (a *Asker) nextSlot() terminalSlot {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.lastTurn == nil {
-		a.lastTurn = make(chan struct{})
-		close(a.lastTurn)
+	if a.lastSlot == nil {
+		a.lastSlot = make(chan struct{})
+		close(a.lastSlot)
 	}
-	t := turn{ready: a.lastTurn, done: make(chan struct{})}
-	a.lastTurn = t.done
+	t := terminalSlot{ready: a.lastSlot, done: make(chan struct{})}
+	a.lastSlot = t.done
 	return t
 }
 
-// pass hands the terminal on, as soon as those ahead have had it.
-func (t turn) pass() {
+// release lets the next in the queue go, once those ahead of this one are done.
+func (t terminalSlot) release() {
 	go func() {
 		<-t.ready
 		close(t.done)

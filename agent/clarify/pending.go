@@ -13,11 +13,11 @@ import (
 
 // A Pending is a question that has been asked. It is for one goroutine at a time.
 type Pending struct {
-	asker    *Asker
-	question openapi.Question
-	stored   bool     // the service has it, under question.ID
-	posting  *posting // a request that the service may or may not have got
-	reported bool     // the hooks know how it ended
+	asker      *Asker
+	question   openapi.Question
+	stored     bool        // the service has it, under question.ID
+	askRequest *askRequest // kept until acknowledged, so that a retry has the same key
+	reported   bool        // the resolved event has fired
 }
 
 // Result returns the question as it was last seen. Its ID changes if the
@@ -28,7 +28,7 @@ func (p *Pending) Result() Result { return Result(p.question) }
 // asks again if that ran out. If ctx ends first, it returns the pending result
 // with ctx's error, and the question stays open.
 func (p *Pending) Wait(ctx context.Context) (Result, error) {
-	return p.wait(ctx, p.asker.nextTurn())
+	return p.wait(ctx, p.asker.nextSlot())
 }
 
 // Withdraw cancels the question, even if ctx has ended. If it was settled
@@ -37,43 +37,44 @@ func (p *Pending) Withdraw(ctx context.Context, reason string) Result {
 	if p.question.Status == openapi.QuestionPending {
 		p.cancel(ctx, reason)
 	}
-	return p.report(context.WithoutCancel(ctx))
+	return p.fireResolved(context.WithoutCancel(ctx))
 }
 
-type typed struct {
+type terminalResult struct {
 	answer openapi.NewAnswer
 	err    error
 }
 
-func (p *Pending) wait(ctx context.Context, t turn) (Result, error) {
-	racing, stop := context.WithCancel(ctx)
+// wait watches the service and reads the terminal at once, until either settles the question.
+func (p *Pending) wait(ctx context.Context, slot terminalSlot) (Result, error) {
+	waitCtx, stop := context.WithCancel(ctx)
 	defer stop()
 
 	var (
-		prompter sync.WaitGroup
-		terminal typed
+		reader   sync.WaitGroup
+		terminal terminalResult
 	)
 	shown, offline := p.question, p.asker.Service == nil
-	prompter.Go(func() {
-		terminal = p.asker.prompt(racing, t, shown)
+	reader.Go(func() {
+		terminal = p.asker.askTerminal(waitCtx, slot, shown)
 		if terminal.err == nil || offline {
 			stop()
 		}
 	})
-	err := p.watch(racing)
-	if err != nil && racing.Err() == nil && p.asker.Terminal != nil {
+	err := p.watch(waitCtx)
+	if err != nil && waitCtx.Err() == nil && p.asker.Terminal != nil {
 		p.asker.logger().Warn("the service lost the question, so only the terminal shows it", "error", err)
-		if p.awaitExpiry(racing, &prompter) {
+		if expired := p.awaitTerminalOrExpiry(waitCtx, &reader); expired {
 			err = nil
 		}
 	}
 	stop()
-	prompter.Wait()
+	reader.Wait()
 
 	switch {
 	case err == nil:
 	case terminal.err == nil:
-		if err := p.answerHere(ctx, terminal.answer); err != nil {
+		if err := p.acceptTerminalAnswer(ctx, terminal.answer); err != nil {
 			return p.Result(), err
 		}
 	case ctx.Err() != nil:
@@ -83,21 +84,21 @@ func (p *Pending) wait(ctx context.Context, t turn) (Result, error) {
 	default:
 		return p.Result(), fmt.Errorf("wait for question %s: %w", p.question.ID, err)
 	}
-	return p.report(ctx), nil
+	return p.fireResolved(ctx), nil
 }
 
-// awaitExpiry waits for the prompt alone, and reports whether the question expired first.
-func (p *Pending) awaitExpiry(ctx context.Context, prompter *sync.WaitGroup) bool {
+// awaitTerminalOrExpiry waits without the service, and reports whether the question expired first.
+func (p *Pending) awaitTerminalOrExpiry(ctx context.Context, reader *sync.WaitGroup) bool {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
-		prompter.Wait()
+		reader.Wait()
 		cancel()
 	}()
 	return p.expire(ctx) == nil
 }
 
-// expire waits out the question's time here, for want of a service to do it.
+// expire marks the question as expired once its time is up, in place of the service.
 func (p *Pending) expire(ctx context.Context) error {
 	var expired <-chan time.Time
 	if p.question.ExpiresAt != nil {
@@ -112,25 +113,25 @@ func (p *Pending) expire(ctx context.Context) error {
 	}
 }
 
-func (a *Asker) prompt(ctx context.Context, t turn, q openapi.Question) typed {
-	defer t.pass()
+func (a *Asker) askTerminal(ctx context.Context, slot terminalSlot, q openapi.Question) terminalResult {
+	defer slot.release()
 	if a.Terminal == nil || q.Status != openapi.QuestionPending {
-		return typed{err: io.EOF}
+		return terminalResult{err: io.EOF}
 	}
 	select {
-	case <-t.ready:
+	case <-slot.ready:
 	case <-ctx.Done():
 	}
 	if ctx.Err() != nil {
-		return typed{err: ctx.Err()}
+		return terminalResult{err: ctx.Err()}
 	}
 	answer, err := a.Terminal(ctx, q)
-	return typed{answer, err}
+	return terminalResult{answer, err}
 }
 
-// answerHere lets the terminal's answer stand, unless the service has another.
-func (p *Pending) answerHere(ctx context.Context, answer openapi.NewAnswer) error {
-	if lost := p.cancel(ctx, openapi.ReasonAnsweredElsewhere); lost {
+// acceptTerminalAnswer settles the question with the terminal's answer, unless the service already has one.
+func (p *Pending) acceptTerminalAnswer(ctx context.Context, answer openapi.NewAnswer) error {
+	if unreadAnswer := p.cancel(ctx, openapi.ReasonAnsweredElsewhere); unreadAnswer {
 		return errors.New("someone else answered first, but the service went away before that answer could be read")
 	}
 	if p.question.Status != openapi.QuestionAnswered {
@@ -147,7 +148,7 @@ func (p *Pending) settle(status openapi.QuestionStatus, reason string) {
 	p.question.Status, p.question.CancelReason, p.question.ResolvedAt = status, reason, new(time.Now().UTC())
 }
 
-func (p *Pending) report(ctx context.Context) Result {
+func (p *Pending) fireResolved(ctx context.Context) Result {
 	if !p.reported {
 		p.reported = true
 		p.asker.Hooks.Observe(ctx, eventFor(p.question))

@@ -37,7 +37,7 @@ func normalise(request openapi.NewQuestion, now time.Time) (openapi.Question, er
 		return q, errors.New("the question is blank: say what you want to ask")
 	}
 	var err error
-	if q.Choices, q.Descriptions, err = Choices(request.Choices); err != nil {
+	if q.Choices, q.Descriptions, err = openapi.ParseChoices(request.Choices); err != nil {
 		return q, err
 	}
 	q.MultiSelect = request.MultiSelect && q.Choices != nil

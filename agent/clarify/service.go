@@ -17,19 +17,21 @@ import (
 )
 
 const (
-	longPoll      = 30 * time.Second
-	retryInterval = 500 * time.Millisecond
+	longPoll = 30 * time.Second
+	// minPollInterval prevents a busy loop when polls return at once, as while the service stops.
+	minPollInterval = 500 * time.Millisecond
 )
 
-// A posting is a request to ask. Sending it twice stores one question.
-type posting struct {
+// An askRequest is the body and the idempotency key of a request to ask, so
+// sending it twice stores one question.
+type askRequest struct {
 	key    string
 	kind   openapi.QuestionKind
 	fields map[string]json.RawMessage
 }
 
-func newPosting(q openapi.Question) (*posting, error) {
-	p := &posting{key: rand.Text(), kind: q.Kind}
+func newAskRequest(q openapi.Question) (*askRequest, error) {
+	p := &askRequest{key: rand.Text(), kind: q.Kind}
 	body, err := json.Marshal(requestFor(q, time.Now()))
 	if err != nil {
 		return nil, &openapi.Problem{Status: http.StatusBadRequest, Code: "invalid_request", Detail: "metadata is not valid JSON."}
@@ -39,17 +41,17 @@ func newPosting(q openapi.Question) (*posting, error) {
 
 // post asks the service, without any fields that it turns out not to know.
 func (p *Pending) post(ctx context.Context) (err error) {
-	if p.posting == nil {
-		if p.posting, err = newPosting(p.question); err != nil {
+	if p.askRequest == nil {
+		if p.askRequest, err = newAskRequest(p.question); err != nil {
 			return err
 		}
 	}
 	for {
-		body, _ := json.Marshal(p.posting.fields) // they were decoded from JSON
-		params := &openapi.AskParams{IdempotencyKey: p.posting.key}
+		body, _ := json.Marshal(p.askRequest.fields) // they were decoded from JSON
+		params := &openapi.AskParams{IdempotencyKey: p.askRequest.key}
 		reply, err := p.asker.Service.AskWithBodyWithResponse(ctx, params, "application/json", bytes.NewReader(body))
 		if err != nil {
-			if p.posting.dropRefused(err) {
+			if dropped := p.askRequest.dropRejectedFields(err); dropped {
 				continue
 			}
 			return err
@@ -57,7 +59,7 @@ func (p *Pending) post(ctx context.Context) (err error) {
 		if reply.JSON201 == nil {
 			return fmt.Errorf("the service replied %s", reply.Status())
 		}
-		p.question.ID, p.stored, p.posting = reply.JSON201.ID, true, nil
+		p.question.ID, p.stored, p.askRequest = reply.JSON201.ID, true, nil
 		return nil
 	}
 }
@@ -81,7 +83,7 @@ func (p *Pending) fetch(ctx context.Context, wait time.Duration) error {
 }
 
 // watch returns nil once the question is settled. It gives up only when ctx
-// ends, or on a refusal that trying again cannot cure.
+// ends, or on an error that is not transient.
 func (p *Pending) watch(ctx context.Context) error {
 	if p.asker.Service == nil && p.question.Status == openapi.QuestionPending {
 		return p.expire(ctx)
@@ -93,20 +95,25 @@ func (p *Pending) watch(ctx context.Context) error {
 		if p.question.Status != openapi.QuestionPending {
 			return nil
 		}
-		pause := time.After(retryInterval)
-		err := p.poll(ctx)
+		pause := time.After(minPollInterval)
+		err := openapi.Retry(ctx, func(ctx context.Context) error {
+			err := p.poll(ctx)
+			overdue := p.question.ExpiresAt != nil && time.Now().After(*p.question.ExpiresAt)
+			if overdue && openapi.Transient(err) && ctx.Err() == nil { // The service is not there to expire it.
+				p.settle(openapi.QuestionExpired, "")
+				return nil
+			}
+			return err
+		})
 		switch {
 		case err == nil && p.question.Status != openapi.QuestionPending && p.question.CancelReason != openapi.ReasonAbandoned:
 			continue
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case hasCode(err, "not_found") && p.stored: // the store was replaced
+		case hasCode(err, "not_found") && p.stored: // The service has a new store, so ask again.
 			p.reopen()
-		case err != nil && !transient(err):
+		case err != nil:
 			return err
-		case err != nil && p.question.ExpiresAt != nil && time.Now().After(*p.question.ExpiresAt):
-			p.settle(openapi.QuestionExpired, "")
-			return nil
 		}
 		select {
 		case <-pause:
@@ -132,6 +139,7 @@ func (p *Pending) poll(ctx context.Context) error {
 	return p.fetch(ctx, wait)
 }
 
+// reopen makes the next poll ask the question again, under a new id.
 func (p *Pending) reopen() {
 	p.stored = false
 	p.question.Status, p.question.CancelReason, p.question.ResolvedAt = openapi.QuestionPending, "", nil
@@ -139,20 +147,20 @@ func (p *Pending) reopen() {
 
 // cancel settles the question here, and in the service if that can be reached.
 // If the service had settled it already, that outcome is kept. It reports
-// whether an answer won that could not be read.
-func (p *Pending) cancel(ctx context.Context, reason string) (lost bool) {
+// true if the service has an answer, which then could not be fetched.
+func (p *Pending) cancel(ctx context.Context, reason string) (unreadAnswer bool) {
 	ctx = context.WithoutCancel(ctx)
 	p.settle(openapi.QuestionCancelled, reason)
 	if !p.stored {
 		return false
 	}
-	err := p.asker.insist(ctx, func(ctx context.Context) error {
+	err := p.asker.retry(ctx, func(ctx context.Context) error {
 		_, err := p.asker.Service.CancelQuestionWithResponse(ctx, p.question.ID, openapi.Cancellation{Reason: reason})
 		return err
 	})
 	switch {
 	case hasCode(err, "already_answered"):
-		return p.asker.insist(ctx, func(ctx context.Context) error { return p.fetch(ctx, 0) }) != nil
+		return p.asker.retry(ctx, func(ctx context.Context) error { return p.fetch(ctx, 0) }) != nil
 	case hasCode(err, "expired"):
 		p.settle(openapi.QuestionExpired, "")
 	case err != nil && !hasCode(err, "cancelled"):
@@ -161,26 +169,23 @@ func (p *Pending) cancel(ctx context.Context, reason string) (lost bool) {
 	return false
 }
 
-// insist repeats a call that met a passing fault, within the service's time to
-// acknowledge. It does not wait for a service that is not there at all, but it
-// does for one that went away with the request, which it may have stored.
-func (a *Asker) insist(ctx context.Context, call func(context.Context) error) error {
+// retry repeats a call after a transient error, for ServiceTimeout at most. It fails
+// at once if the service is not running. But if any attempt reached the service, it
+// keeps trying, since the service may have stored the request before it went away.
+func (a *Asker) retry(ctx context.Context, call func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, a.serviceTimeout())
 	defer cancel()
-	// The error cannot tell: net/http silently dials again for a repeatable request.
+	// The error does not show whether the request was sent: net/http repeats an
+	// idempotent request by itself, and returns only the last dial's error.
 	var reached atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { reached.Store(true) }})
-	for {
+	return openapi.Retry(ctx, func(ctx context.Context) error {
 		err := call(ctx)
-		if err == nil || !transient(err) || absent(err) && !reached.Load() {
-			return err
+		if err != nil && unreachable(err) && !reached.Load() {
+			cancel() // Retry then returns err.
 		}
-		select {
-		case <-time.After(retryInterval):
-		case <-ctx.Done():
-			return err
-		}
-	}
+		return err
+	})
 }
 
 func (a *Asker) serviceTimeout() time.Duration {

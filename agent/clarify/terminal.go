@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/openapi/display"
 )
 
 // A Terminal shows a question where the agent runs and returns the answer given
@@ -26,7 +27,7 @@ func Format(q openapi.Question) string {
 		fmt.Fprintf(&text, "  │ %s\n", strings.TrimSuffix(line, "\n"))
 	}
 	if q.Kind == openapi.KindApproval {
-		return openapi.Visible(text.String()) + "Type y to allow it, or n to deny it.\n"
+		return display.Visible(text.String()) + "Type y to allow it, or n to deny it.\n"
 	}
 	for i, label := range q.Choices {
 		if i < len(q.Descriptions) && q.Descriptions[i] != "" {
@@ -40,7 +41,7 @@ func Format(q openapi.Question) string {
 	case len(q.Choices) > 0:
 		text.WriteString("Type a number, or your own answer.\n")
 	}
-	return openapi.Visible(text.String())
+	return display.Visible(text.String())
 }
 
 // ParseAnswer reads what a person typed: a label, a choice's number, several of

@@ -90,19 +90,19 @@ func add[E Event](r *Registrar, f func(context.Context, E) (Directive, error)) {
 	r.hooks = append(r.hooks, hook{
 		event: zero.Type(),
 		name:  "plugin " + r.plugin,
-		run: func(ctx context.Context, fired firing) (Directive, error) {
+		run: func(ctx context.Context, encoded encodedEvent) (Directive, error) {
 			var event E
-			if err := json.Unmarshal(fired.data, &event); err != nil {
+			if err := json.Unmarshal(encoded.data, &event); err != nil {
 				return Directive{}, err
 			}
-			return isolate(ctx, func(ctx context.Context) (Directive, error) { return f(ctx, event) })
+			return callPlugin(ctx, func(ctx context.Context) (Directive, error) { return f(ctx, event) })
 		},
 	})
 }
 
-// isolate runs a plugin's code so that neither a panic nor a hang reaches the
-// caller. Code that ignores its context is left behind.
-func isolate(ctx context.Context, f func(context.Context) (Directive, error)) (Directive, error) {
+// callPlugin runs a plugin's code so that neither a panic nor a hang reaches the
+// caller. Code that ignores its context keeps running, and nothing waits for it.
+func callPlugin(ctx context.Context, f func(context.Context) (Directive, error)) (Directive, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, defaultTimeout, timedOut(defaultTimeout))
 	defer cancel()
 

@@ -10,6 +10,7 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -57,14 +58,14 @@ type Registry struct {
 type hook struct {
 	event string
 	name  string
-	run   func(context.Context, firing) (Directive, error)
+	run   func(context.Context, encodedEvent) (Directive, error)
 }
 
-// A firing is an event, encoded once for all its hooks.
-type firing struct {
-	event  string
-	origin Origin
-	data   json.RawMessage
+// An encodedEvent is an event as JSON, encoded once for all its hooks.
+type encodedEvent struct {
+	eventType string
+	origin    Origin
+	data      json.RawMessage
 }
 
 // New registers the plugins and then the shell hooks. One that cannot be
@@ -77,7 +78,7 @@ func New(config Config) *Registry {
 	for _, plugin := range config.Plugins {
 		registrar := &Registrar{plugin: plugin.ID(), mcp: config.MCP}
 		register := func(context.Context) (Directive, error) { return Directive{}, plugin.Register(registrar) }
-		if _, err := isolate(context.Background(), register); err != nil {
+		if _, err := callPlugin(context.Background(), register); err != nil {
 			r.log.Warn("plugin left out", "plugin", registrar.plugin, "error", err)
 			continue
 		}
@@ -120,19 +121,19 @@ func (r *Registry) Observe(ctx context.Context, event Event) {
 	limit := time.NewTimer(observerWait)
 	defer limit.Stop()
 
-	fired, background := fire(event), context.WithoutCancel(ctx)
+	encoded, background := encodeEvent(event), context.WithoutCancel(ctx)
 	var observers sync.WaitGroup
-	for _, h := range r.subscribers(fired.event) {
-		observers.Go(func() { r.call(background, h, fired) })
+	for _, h := range r.subscribers(encoded.eventType) {
+		observers.Go(func() { r.call(background, h, encoded) })
 	}
-	if r.service != nil && publishable(fired.event) {
+	if r.service != nil && publishable(encoded.eventType) {
 		publish := func() {
-			if err := r.service.publish(background, fired); err != nil {
-				r.log.Warn("event dropped", "event", fired.event, "error", err)
+			if err := r.service.publish(background, encoded); err != nil {
+				r.log.Warn("event dropped", "event", encoded.eventType, "error", err)
 			}
 		}
 		if r.service.timeout <= observerWait {
-			publish() // in full, so that a loss is logged before a short command exits
+			publish() // Wait for it, so that a failure is logged before a short-lived process exits.
 		} else {
 			observers.Go(publish)
 		}
@@ -150,10 +151,7 @@ func (r *Registry) Wait(ctx context.Context) {
 		return
 	}
 	r.mu.Lock()
-	var running []chan struct{}
-	for done := range r.running {
-		running = append(running, done)
-	}
+	running := slices.Collect(maps.Keys(r.running))
 	r.mu.Unlock()
 	for _, done := range running {
 		select {
@@ -171,22 +169,23 @@ type Verdict struct {
 	Notice string
 }
 
-// PreVerify awaits each gate in full: plugins, shell hooks, then webhooks.
+// PreVerify runs the pre_verify hooks one after another, and waits for each:
+// plugins, shell hooks, then webhooks.
 func (r *Registry) PreVerify(ctx context.Context, event Verify) Verdict {
 	if r == nil {
 		return Verdict{}
 	}
-	fired := fire(event)
+	encoded := encodeEvent(event)
 	var messages, notices []string
-	for _, h := range r.subscribers(fired.event) {
+	for _, h := range r.subscribers(encoded.eventType) {
 		if ctx.Err() == nil {
-			messages = append(messages, r.call(ctx, h, fired).Message)
+			messages = append(messages, r.call(ctx, h, encoded).Message)
 		}
 	}
 	if r.service != nil {
-		results, err := r.service.decide(ctx, fired)
+		results, err := r.service.decide(ctx, encoded)
 		if err != nil {
-			r.log.Warn("webhook gates not consulted", "event", fired.event, "error", err)
+			r.log.Warn("webhook gates not consulted", "event", encoded.eventType, "error", err)
 		}
 		for _, result := range results {
 			switch result.Outcome {
@@ -204,15 +203,15 @@ func (r *Registry) subscribers(eventType string) []hook {
 	return slices.DeleteFunc(slices.Clone(r.hooks), func(h hook) bool { return h.event != eventType })
 }
 
-func (r *Registry) call(ctx context.Context, h hook, fired firing) Directive {
-	directive, err := h.run(ctx, fired)
+func (r *Registry) call(ctx context.Context, h hook, encoded encodedEvent) Directive {
+	directive, err := h.run(ctx, encoded)
 	if err != nil {
-		r.log.Warn("hook failed", "event", fired.event, "hook", h.name, "error", err)
+		r.log.Warn("hook failed", "event", encoded.eventType, "hook", h.name, "error", err)
 	}
 	return directive
 }
 
-// track returns a channel that closes when the observers are done.
+// track returns a channel that closes when the observers are done, and which [Registry.Wait] waits for.
 func (r *Registry) track(observers *sync.WaitGroup) <-chan struct{} {
 	done := make(chan struct{})
 	r.mu.Lock()
@@ -228,11 +227,11 @@ func (r *Registry) track(observers *sync.WaitGroup) <-chan struct{} {
 	return done
 }
 
-func fire(event Event) firing {
-	return firing{event: event.Type(), origin: event.origin(), data: encode(event)}
+func encodeEvent(event Event) encodedEvent {
+	return encodedEvent{eventType: event.Type(), origin: event.origin(), data: encode(event)}
 }
 
-// encode is json.Marshal without its escapes for HTML, which would trip a shell
+// encode is json.Marshal without its escapes for HTML, which would defeat a shell
 // hook that greps for "a && b". This package's types always encode.
 func encode(value any) json.RawMessage {
 	var text strings.Builder

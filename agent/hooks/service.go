@@ -5,15 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/askhook/askhook/openapi"
 )
 
-// replyMargin leaves the service time to reply after its last decider timed out.
-const replyMargin = 2 * time.Second
+// decisionMargin leaves the service time to reply after its slowest webhook has timed out.
+const decisionMargin = 2 * time.Second
 
-// service is the third kind of hook. It turns events into webhooks.
+// service hands events to the askhook service, which delivers them as webhooks.
 type service struct {
 	client  *openapi.ClientWithResponses
 	timeout time.Duration
@@ -21,30 +22,27 @@ type service struct {
 
 // publishable reports whether /v1/events takes an event type from an agent.
 func publishable(eventType string) bool {
-	switch eventType {
-	case openapi.TypePreCommand, openapi.TypeSessionStart, openapi.TypeSessionEnd, openapi.TypeTurnEnd:
-		return true
-	}
-	return false
+	return slices.Contains([]string{openapi.TypePreCommand, openapi.TypeSessionStart, openapi.TypeSessionEnd, openapi.TypeTurnEnd}, eventType)
 }
 
-func (s *service) publish(ctx context.Context, fired firing) error {
+func (s *service) publish(ctx context.Context, encoded encodedEvent) error {
 	ctx, cancel := context.WithTimeout(ctx, s.timeout)
 	defer cancel()
-	_, err := s.client.PublishWithResponse(ctx, &openapi.PublishParams{}, openapi.NewEvent{Type: fired.event, Data: fired.data})
+	_, err := s.client.PublishWithResponse(ctx, &openapi.PublishParams{}, openapi.NewEvent{Type: encoded.eventType, Data: encoded.data})
 	return err
 }
 
-// decide may take minutes, so it first makes sure that the service is not hung.
-func (s *service) decide(ctx context.Context, fired firing) ([]openapi.DecisionResult, error) {
+// decide consults the pre_verify webhooks. That may take minutes, so it first
+// checks with a short timeout that the service is not hung.
+func (s *service) decide(ctx context.Context, encoded encodedEvent) ([]openapi.DecisionResult, error) {
 	if err := s.checkHealth(ctx); err != nil {
 		return nil, fmt.Errorf("reach the service: %w", err)
 	}
-	request := openapi.NewDecision{Type: fired.event, Data: fired.data}
+	request := openapi.NewDecision{Type: encoded.eventType, Data: encoded.data}
 	if deadline, ok := ctx.Deadline(); ok {
-		request.TimeoutSeconds = max(1, int(min(time.Until(deadline)-replyMargin, maxTimeout).Seconds()))
+		request.TimeoutSeconds = max(1, int(min(time.Until(deadline)-decisionMargin, maxTimeout).Seconds()))
 	}
-	ctx, cancel := context.WithTimeout(ctx, maxTimeout+replyMargin)
+	ctx, cancel := context.WithTimeout(ctx, maxTimeout+decisionMargin)
 	defer cancel()
 
 	reply, err := s.client.DecideWithResponse(ctx, request)
@@ -53,7 +51,7 @@ func (s *service) decide(ctx context.Context, fired firing) ([]openapi.DecisionR
 		reply, err = s.client.DecideWithResponse(ctx, request)
 	}
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("ask for a decision: %w", err)
 	}
 	if reply.JSON200 == nil {
 		return nil, fmt.Errorf("the service replied %s", reply.Status())

@@ -55,25 +55,25 @@ func (s ShellHook) hook(detach []string, log *slog.Logger) (hook, error) {
 	if s.Plugin != "" {
 		name += " (plugin " + s.Plugin + ")"
 	}
-	run := func(ctx context.Context, fired firing) (Directive, error) {
-		j := job{Event: fired.event, Name: name, Words: words, Dir: fired.origin.Cwd, Timeout: timeout, Input: shellInput(fired)}
-		if fired.event == openapi.TypePreVerify {
+	run := func(ctx context.Context, encoded encodedEvent) (Directive, error) {
+		j := shellRun{Event: encoded.eventType, Name: name, Words: words, Dir: encoded.origin.Cwd, Timeout: timeout, Input: shellInput(encoded)}
+		if encoded.eventType == openapi.TypePreVerify {
 			reply, err := j.run(ctx)
 			return Directive{Message: reply.Directive()}, err
 		}
-		seen := j.observe(ctx, detach)
-		return Directive{}, seen.handle(j, log)
+		result := j.observe(ctx, detach)
+		return Directive{}, result.handle(j, log)
 	}
 	return hook{event: s.Event, name: name, run: run}, nil
 }
 
 // shellInput gives an event the shape that Hermes's shell hooks read.
-func shellInput(fired firing) []byte {
+func shellInput(encoded encodedEvent) []byte {
 	var extra map[string]json.RawMessage
-	_ = json.Unmarshal(fired.data, &extra) // fire encoded it
+	_ = json.Unmarshal(encoded.data, &extra) // It was encoded from a struct.
 	delete(extra, "session_id")
 	delete(extra, "cwd")
-	cwd := fired.origin.Cwd
+	cwd := encoded.origin.Cwd
 	if cwd == "" {
 		cwd, _ = os.Getwd()
 	}
@@ -84,11 +84,11 @@ func shellInput(fired firing) []byte {
 		SessionID string                     `json:"session_id"`
 		Cwd       string                     `json:"cwd"`
 		Extra     map[string]json.RawMessage `json:"extra"`
-	}{Event: fired.event, SessionID: fired.origin.SessionID, Cwd: cwd, Extra: extra})
+	}{Event: encoded.eventType, SessionID: encoded.origin.SessionID, Cwd: cwd, Extra: extra})
 }
 
-// A job is one run of a shell hook.
-type job struct {
+// A shellRun is one run of a shell hook.
+type shellRun struct {
 	Event   string
 	Name    string
 	Words   []string
@@ -97,9 +97,9 @@ type job struct {
 	Input   []byte
 }
 
-// run returns what the program printed, unless it was killed. So a script can
-// both print a directive and exit 1, as a wrapper of a linter tends to.
-func (j job) run(ctx context.Context) (openapi.HookReply, error) {
+// run returns the program's reply even when it exits with a failure, since a script
+// that wraps a linter may print a directive and exit 1. A killed program has no reply.
+func (j shellRun) run(ctx context.Context) (openapi.HookReply, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, j.Timeout, timedOut(j.Timeout))
 	defer cancel()
 
@@ -120,8 +120,8 @@ func (j job) run(ctx context.Context) (openapi.HookReply, error) {
 	case ctx.Err() != nil:
 		return openapi.HookReply{}, context.Cause(ctx)
 	}
-	if complaint := bytes.TrimSpace(stderr.head); len(complaint) > 0 {
-		err = fmt.Errorf("%w: %s", err, openapi.Visible(string(complaint)))
+	if message := bytes.TrimSpace(stderr.head); len(message) > 0 {
+		err = fmt.Errorf("%w: %s", err, openapi.Visible(string(message)))
 	}
 	if cmd.ProcessState == nil || !cmd.ProcessState.Exited() {
 		return openapi.HookReply{}, err

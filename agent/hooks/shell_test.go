@@ -3,6 +3,7 @@
 package hooks
 
 import (
+	"context"
 	"io"
 	"os"
 	"path/filepath"
@@ -54,14 +55,25 @@ func TestOnlyPrintedJSONIsADirective(t *testing.T) {
 	}
 }
 
-func TestATimeoutEndsTheWholeProcessTree(t *testing.T) {
-	registry, log, event := shellGate(t, `echo '{"action": "continue", "message": "Go."}'; (sleep 600 & bash -c 'set -m; sleep 600 & wait') > alive & wait`, 3*time.Second)
+func TestAHookThatRunsOutOfTimeGivesNoDirective(t *testing.T) {
+	registry, log, event := shellGate(t, `echo '{"action": "continue", "message": "Go."}'; sleep 600`, 200*time.Millisecond)
+	if got := registry.PreVerify(t.Context(), event); got.Message != "" {
+		t.Errorf("message = %q, want none", got.Message)
+	}
+	log.expect(t, "timed out after 200ms")
+}
+
+// A timeout ends the same context, but a test could not know that the children had started by then.
+func TestEndingAHookEndsTheWholeProcessTree(t *testing.T) {
+	registry, log, event := shellGate(t, `echo '{"action": "continue", "message": "Go."}'; (sleep 600 & bash -c 'set -m; sleep 600 & echo; wait') > alive & wait`, 0)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
 	alive := filepath.Join(event.Cwd, "alive")
 	if err := syscall.Mkfifo(alive, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	verdict := make(chan Verdict, 1)
-	go func() { verdict <- registry.PreVerify(t.Context(), event) }()
+	go func() { verdict <- registry.PreVerify(ctx, event) }()
 
 	pipe, err := os.Open(alive)
 	if err != nil {
@@ -69,13 +81,17 @@ func TestATimeoutEndsTheWholeProcessTree(t *testing.T) {
 	}
 	defer pipe.Close()
 	_ = pipe.SetReadDeadline(time.Now().Add(time.Minute))
+	if _, err := pipe.Read(make([]byte, 1)); err != nil {
+		t.Fatalf("the children did not start: %v", err)
+	}
+	cancel()
 	if _, err := io.ReadAll(pipe); err != nil {
 		t.Errorf("a child, or one in a group of its own, lives on: %v", err)
 	}
 	if got := <-verdict; got.Message != "" {
 		t.Errorf("message = %q, want none", got.Message)
 	}
-	log.expect(t, "timed out after 3s")
+	log.expect(t, "context canceled")
 }
 
 func TestABadShellHookIsLeftOut(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 )
 
 // splitWords splits a command at spaces outside quotes, and turns a word's
-// leading ~ into home. No other character is special, so a shell's parser would
-// not do: $, | and * stay as they are. A backslash escapes, except on Windows,
+// leading ~ into home. No other character is special, which rules out a shell's
+// parser: $, | and * stay as they are. A backslash escapes, except on Windows,
 // where it separates folders.
 func splitWords(command, home, goos string) ([]string, error) {
 	var (
@@ -54,5 +54,5 @@ func splitWords(command, home, goos string) ([]string, error) {
 
 // escapes reports whether a backslash inside quote takes next literally.
 func escapes(quote, next rune) bool {
-	return quote == 0 || quote == '"' && (next == '"' || next == '\\')
+	return quote == 0 || (quote == '"' && (next == '"' || next == '\\'))
 }

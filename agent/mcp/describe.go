@@ -70,7 +70,7 @@ func (t *tools) server() *server.MCPServer {
 	return s
 }
 
-// describe marks a tool read-only, so that a client does not ask leave to ask.
+// describe marks a tool read-only, so that a client does not ask for permission before each question.
 func describe(name, title, description, schema string) mcpgo.Tool {
 	return mcpgo.Tool{
 		Name: name, Title: title, Description: description,

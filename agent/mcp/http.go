@@ -20,9 +20,9 @@ import (
 
 const (
 	maxRequestBytes = 1 << 20
-	// refHeader carries a call's ref from the handler to the tool.
+	// refHeader carries the ref for a call's question from the handler to the tool.
 	refHeader = "Askhook-Mcp-Ref"
-	// A session id is the agent's name, this, and a random part.
+	// sessionSeparator stands between the agent's name and the random part of an MCP session id.
 	sessionSeparator = "~"
 )
 
@@ -38,9 +38,9 @@ func (s Server) Handler(ctx context.Context) http.Handler {
 		server.WithDisableLocalhostProtection(true), server.WithStreamableHTTPLogger(s.logger()))}
 }
 
-// handler gives clients the session ids that a stateless mcp-go does not.
-// Without them, one client's cancellation could end another's call of the same
-// number. An id is never looked up: it carries all that is known of its session.
+// handler gives each client an MCP session id, which a stateless mcp-go does not.
+// Without one, a client's cancellation could end another client's call with the
+// same request id. The ids are not stored: the agent's name is read back from the id.
 type handler struct {
 	tools *tools
 	next  http.Handler
@@ -82,7 +82,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch m.Method {
 	case mcpgo.MethodInitialize:
 		w.Header().Set(server.HeaderKeySessionID, newSessionID(m.Params.ClientInfo.Name))
-	case mcpgo.MethodSubscriptionsListen: // It would never end by itself.
+	case mcpgo.MethodSubscriptionsListen: // This request never ends by itself, and would hold up a shutdown.
 		defer context.AfterFunc(h.tools.serving, cancel)()
 	case mcpgo.MethodNotificationCancelled:
 		if session == "" { // Such a client cancels by closing its request.
@@ -113,7 +113,7 @@ func (h *handler) withdrawByRef(ctx context.Context, ref string) {
 	}
 }
 
-// refOf names a call, in a way that every node agrees on.
+// refOf returns the ref of a call's question, by which any node can find it.
 func refOf(session string, requestID json.RawMessage) string {
 	if session == "" || len(requestID) == 0 {
 		return ""

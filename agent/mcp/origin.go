@@ -8,11 +8,14 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	mcpgo "github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/askhook/askhook/agent/hooks"
+	"github.com/askhook/askhook/openapi/catalog"
+	"github.com/askhook/askhook/openapi/display"
 )
 
 // originOf adds to origin what a client tells of itself.
@@ -20,7 +23,7 @@ func originOf(ctx context.Context, request mcpgo.CallToolRequest, origin hooks.O
 	session := request.Header.Get(server.HeaderKeySessionID)
 	agentInSession, _, _ := strings.Cut(session, sessionSeparator)
 	origin.Agent = cmp.Or(agentName(clientName(ctx)), agentName(agentInSession), origin.Agent, "mcp")
-	if origin.Agent == "claude" && len(request.Header) == 0 { // It started this process.
+	if origin.Agent == "claude" && len(request.Header) == 0 { // Over stdio, it started this process and set the variable.
 		session = os.Getenv("CLAUDE_CODE_SESSION_ID")
 	}
 
@@ -55,13 +58,10 @@ func clientName(ctx context.Context) string {
 // agentName gives a known client the name that its hooks report.
 func agentName(client string) string {
 	const longest = 64
-	switch client {
-	case "claude-code":
-		return "claude"
-	case "codex-mcp-client":
-		return "codex"
-	case "gemini-cli-mcp-client":
-		return "gemini"
+	for _, agent := range catalog.Agents() {
+		if client != "" && client == agent.MCPClient {
+			return agent.Name
+		}
 	}
-	return strings.ToValidUTF8(client[:min(len(client), longest)], "")
+	return display.Head(client, longest, utf8.RuneLen)
 }

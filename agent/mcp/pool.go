@@ -135,7 +135,7 @@ func (p *Pool) toolsOf(ctx context.Context, server string, entry ServerEntry) ([
 	for _, tool := range listed {
 		schema := tool.RawInputSchema
 		if schema == nil {
-			schema, _ = json.Marshal(tool.InputSchema) // It was JSON a moment ago.
+			schema, _ = json.Marshal(tool.InputSchema) // It was decoded from JSON.
 		}
 		tools = append(tools, Tool{
 			Server: server, Name: tool.Name, Description: tool.Description, InputSchema: schema,
@@ -146,7 +146,7 @@ func (p *Pool) toolsOf(ctx context.Context, server string, entry ServerEntry) ([
 }
 
 // Call calls one of [Pool.Tools] for the model, waiting ten minutes at most.
-// No allowlist applies, and the caller has had any approval that it needs.
+// No allowlist applies, and the caller must first get the approval that Tool.NeedsApproval asks for.
 func (p *Pool) Call(ctx context.Context, tool Tool, arguments json.RawMessage) openapi.MCPResult {
 	return p.call(ctx, tool, arguments, maxTimeout)
 }
@@ -170,7 +170,7 @@ func (p *Pool) call(ctx context.Context, tool Tool, arguments json.RawMessage, t
 	if err != nil {
 		return failure(err)
 	}
-	return envelope(result)
+	return convertResult(result)
 }
 
 // link returns the server's link, replacing one that older settings made.

@@ -18,8 +18,8 @@ import (
 
 const (
 	defaultWait = 50 * time.Second
-	// stdioWorkers is the most calls that mcp-go runs at once over stdio. Fewer
-	// than that may wait, so that a new call always finds a worker.
+	// stdioWorkers is the most calls that mcp-go runs at once over stdio. Only
+	// stdioWaiters of them may wait for an answer, so a new call always finds a worker.
 	stdioWorkers = 100
 	stdioWaiters = 90
 	stdioQueue   = 10000
@@ -28,7 +28,7 @@ const (
 
 // Server offers the tools clarify and clarify_wait to MCP clients.
 type Server struct {
-	// Asker puts the questions. It needs a Service.
+	// Asker asks the questions. It needs a Service.
 	Asker *clarify.Asker
 	// Origin says where a question comes from, so far as its client does not.
 	Origin hooks.Origin
@@ -65,7 +65,7 @@ func (s Server) tools(serving context.Context, waiters int) *tools {
 	return &tools{Server: s, serving: serving, waiters: make(chan struct{}, waiters)}
 }
 
-// withdraw cancels a question that no call is waiting for. If that fails, its lease will.
+// withdraw cancels a question that no call is waiting for. If that fails, it ends when its lease runs out.
 func (s Server) withdraw(ctx context.Context, id string) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()

@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// leaseSeconds retires the question of a client that has vanished. One that
-	// comes back later with clarify_wait has it asked again.
+	// leaseSeconds is how long a question stays pending with no call waiting for it.
+	// If its client calls clarify_wait after that, the question is asked again.
 	leaseSeconds     = 30 * 60
 	progressInterval = 10 * time.Second
 )
@@ -28,7 +28,7 @@ const (
 type tools struct {
 	Server
 	serving context.Context // once it ends, calls return and leave their questions open
-	waiters chan struct{}   // holds a token for each waiting call
+	waiters chan struct{}   // a semaphore that bounds the waiting calls
 
 	mu   sync.Mutex
 	open map[string]bool // questions returned as pending; kept over stdio only
@@ -41,7 +41,7 @@ func (t *tools) clarify(ctx context.Context, request mcpgo.CallToolRequest) (*mc
 		MultiSelect json.RawMessage `json:"multi_select"`
 	}
 	if request.BindArguments(&arguments) != nil {
-		return mcpgo.NewToolResultError(`The arguments must be an object whose "question" is a string.`), nil //nolint:nilerr // The model can mend this.
+		return mcpgo.NewToolResultError(`The arguments must be an object whose "question" is a string.`), nil //nolint:nilerr // The model can correct this.
 	}
 	multiSelect, _ := hooks.ParseBool(strings.Trim(string(arguments.MultiSelect), `"`))
 	pending, err := t.Asker.Post(ctx, clarify.From(originOf(ctx, request, t.Origin), openapi.NewQuestion{
@@ -72,8 +72,8 @@ func (t *tools) clarifyWait(ctx context.Context, request mcpgo.CallToolRequest) 
 	if pending.Result().Kind == openapi.KindApproval {
 		return mcpgo.NewToolResultErrorf("%q is not a question that clarify asked. Give the id that clarify returned.", id), nil
 	}
-	// Reading an outcome again must not tell the hooks again.
-	if result := pending.Result(); result.Status != openapi.QuestionPending && result.CancelReason != openapi.ReasonAbandoned && !t.isOpen(id) {
+	// Waiting would fire the resolved event a second time, if an earlier call has returned this outcome.
+	if result := pending.Result(); result.Status != openapi.QuestionPending && result.CancelReason != openapi.ReasonAbandoned && !t.isPending(id) {
 		return toolResult(result)
 	}
 	return t.await(ctx, request, pending)
@@ -93,6 +93,7 @@ func (t *tools) await(ctx context.Context, request mcpgo.CallToolRequest, pendin
 	return toolResult(result)
 }
 
+// wait returns the question as it stands after t.Wait at most, or at once if too many calls are waiting.
 func (t *tools) wait(ctx context.Context, request mcpgo.CallToolRequest, pending *clarify.Pending) (clarify.Result, error) {
 	select {
 	case t.waiters <- struct{}{}:
@@ -116,7 +117,7 @@ func (t *tools) wait(ctx context.Context, request mcpgo.CallToolRequest, pending
 	return result, err
 }
 
-func (t *tools) isOpen(id string) bool {
+func (t *tools) isPending(id string) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.open[id]
@@ -135,10 +136,10 @@ func (t *tools) track(result clarify.Result) {
 func reportProgress(ctx context.Context, token mcpgo.ProgressToken) {
 	ticker := time.NewTicker(progressInterval)
 	defer ticker.Stop()
-	for beat := 1; ; beat++ {
+	for count := 1; ; count++ {
 		// A client that misses one loses nothing.
 		_ = server.ServerFromContext(ctx).SendNotificationToClient(ctx, string(mcpgo.MethodNotificationProgress),
-			map[string]any{"progressToken": token, "progress": beat, "message": "Waiting for the user to answer"})
+			map[string]any{"progressToken": token, "progress": count, "message": "Waiting for the user to answer"})
 		select {
 		case <-ticker.C:
 		case <-ctx.Done():

@@ -8,7 +8,7 @@ import (
 	"github.com/askhook/askhook/agent/hooks"
 )
 
-// maxStopNudges bounds verify-on-stop, apart from pre_verify's own bound.
+// maxStopNudges is how often verify-on-stop may continue one turn. pre_verify has a limit of its own.
 const maxStopNudges = 2
 
 // Finish is called each time the model tries to finish a turn. Verify-on-stop
@@ -28,7 +28,7 @@ func (s *Session) Finish(ctx context.Context, event hooks.Verify, gates *hooks.R
 
 	if t.nudges < maxStopNudges && s.settings.verifiesOnStop(event.Platform) {
 		if workspaces := unproven(records); len(workspaces) > 0 {
-			return s.count(nudgeRecord, hooks.Verdict{Message: nudge(workspaces, s.settings)})
+			return s.recordVerdict(nudgeRecord, hooks.Verdict{Message: nudge(workspaces, s.settings)})
 		}
 	}
 	if t.rounds >= s.settings.MaxNudges {
@@ -37,16 +37,16 @@ func (s *Session) Finish(ctx context.Context, event hooks.Verify, gates *hooks.R
 	inWorkspace := func(path string) bool { return workspaceOf(path) != "" }
 	event.Attempt, event.ChangedPaths = t.rounds, t.changed
 	event.Coding = isCoding(event.Platform) && (inWorkspace(event.Cwd) || slices.ContainsFunc(t.changed, inWorkspace))
-	return s.count(roundRecord, gates.PreVerify(ctx, event))
+	return s.recordVerdict(roundRecord, gates.PreVerify(ctx, event))
 }
 
-// count records a verdict that continues the turn. One that cannot be counted
-// does not continue it, since nothing would bound the rounds.
-func (s *Session) count(as recordType, verdict hooks.Verdict) (hooks.Verdict, error) {
+// recordVerdict records a verdict that continues the turn. If that fails, the turn
+// finishes instead: the records are what keeps it from being continued for ever.
+func (s *Session) recordVerdict(as recordType, verdict hooks.Verdict) (hooks.Verdict, error) {
 	if verdict.Message == "" {
 		return verdict, nil
 	}
-	if err := s.ledger.append(record{Type: as, Text: beginning(verdict.Message, maxEchoBytes)}); err != nil {
+	if err := s.ledger.append(record{Type: as, Text: trimmedHead(verdict.Message, maxEchoBytes)}); err != nil {
 		return hooks.Verdict{Notice: verdict.Notice}, err
 	}
 	return verdict, nil

@@ -72,7 +72,7 @@ func TestTwoNudgesThenThreeRoundsThenTheTurnEnds(t *testing.T) {
 		var got []string
 		for range 7 {
 			message := r.finish()
-			got = append(got, beginning(message, 11))
+			got = append(got, trimmedHead(message, 11))
 			if message != "" { // Gemini CLI reports it as a prompt.
 				r.check(r.session().BeginTurn(message))
 			}

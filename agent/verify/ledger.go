@@ -49,7 +49,7 @@ type record struct {
 	Text string `json:"text,omitempty"`
 }
 
-func (r record) whole() bool {
+func (r record) valid() bool {
 	switch r.Type {
 	case editRecord:
 		return r.Path != ""
@@ -113,7 +113,7 @@ func (l ledger) read() ([]record, error) {
 			continue
 		}
 		var r record
-		if json.Unmarshal(line, &r) != nil || !r.whole() {
+		if json.Unmarshal(line, &r) != nil || !r.valid() {
 			r = record{Type: damagedRecord}
 		}
 		records = append(records, r)

@@ -22,7 +22,7 @@ const guidance = `Before you finish, read your diff as a reviewer would: keep it
 	`say so and leave the checks until then.`
 
 // nudge writes verify-on-stop's one message about the workspaces that do not pass.
-func nudge(workspaces []*standing, settings Settings) string {
+func nudge(workspaces []*workspaceStatus, settings Settings) string {
 	var text strings.Builder
 	text.WriteString("[askhook verify-on-stop] You changed code in this turn, and there is no fresh passing check for it.\n")
 	room := maxListedPaths
@@ -67,7 +67,7 @@ func writeList(text *strings.Builder, heading string, items []string) {
 
 // suggestions returns the user's own checks, then those of the projects that
 // hold the changed files, then those of the workspace's root.
-func suggestions(w *standing, configured []string) []string {
+func suggestions(w *workspaceStatus, configured []string) []string {
 	var projects []string
 	for _, path := range w.changed {
 		dir := nearestWith(realPath(filepath.Dir(path)), projectFiles...)

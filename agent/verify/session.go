@@ -7,11 +7,14 @@
 package verify
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/askhook/askhook/agent/verify/internal/evidence"
+	"github.com/askhook/askhook/openapi/display"
 )
 
 // How much text a record keeps.
@@ -33,7 +36,7 @@ func Open(dir, sessionID string, settings Settings) *Session {
 	return &Session{ledger: ledgerFor(dir, sessionID), settings: settings}
 }
 
-// BeginTurn starts a turn with no changed paths and fresh bounds. Evidence
+// BeginTurn starts a turn with no changed paths, and resets the counts of nudges. Evidence
 // carries over. Some agents report the message that continued a turn as a new
 // prompt; such a prompt starts nothing.
 func (s *Session) BeginTurn(prompt string) error {
@@ -42,7 +45,7 @@ func (s *Session) BeginTurn(prompt string) error {
 		return err
 	}
 	t := currentTurn(records)
-	if len(t.changed) == 0 || t.lastSent != "" && strings.Contains(prompt, t.lastSent) {
+	if len(t.changed) == 0 || (t.lastSent != "" && strings.Contains(prompt, t.lastSent)) {
 		return nil
 	}
 	return s.ledger.append(record{Type: turnRecord})
@@ -69,7 +72,7 @@ func (s *Session) RecordEdit(paths ...string) error {
 		}
 		path, err := filepath.Abs(path)
 		if err != nil {
-			return err
+			return fmt.Errorf("record an edit: %w", err)
 		}
 		records = append(records, record{Type: editRecord, Path: path, Workspace: workspaceOf(path)})
 	}
@@ -82,7 +85,7 @@ type Run struct {
 	Dir      string // where it started
 	ExitCode int
 	Output   string
-	// Started, if known, keeps a check from vouching for an edit made while it ran.
+	// Started, if known, keeps a check from covering an edit made while it ran.
 	Started time.Time
 }
 
@@ -91,29 +94,28 @@ type Run struct {
 func (s *Session) RecordRun(run Run) error {
 	dir, err := filepath.Abs(run.Dir)
 	if err != nil {
-		return err
+		return fmt.Errorf("record a command: %w", err)
 	}
 	proof := evidence.Read(run.Command, dir, s.settings.Commands)
 	checks, output := proof.Passed, ""
 	if run.ExitCode != 0 {
-		checks, output = proof.Failed, ending(run.Output, maxOutputBytes)
+		checks, output = proof.Failed, trimmedTail(run.Output, maxOutputBytes)
 	}
 	var records []record
 	for _, check := range checks {
 		records = append(records, record{
 			Type: checkRecord, Time: run.Started, Path: check.Dir, Workspace: workspaceOf(check.Dir),
-			Kind: check.Kind, Command: beginning(run.Command, maxCommandBytes), ExitCode: &run.ExitCode, Text: output,
+			Kind: check.Kind, Command: trimmedHead(run.Command, maxCommandBytes), ExitCode: &run.ExitCode, Text: output,
 		})
 	}
 	return s.ledger.append(records...)
 }
 
-func beginning(text string, limit int) string {
-	text = strings.TrimSpace(text)
-	return strings.ToValidUTF8(text[:min(limit, len(text))], "")
+func trimmedHead(text string, limit int) string {
+	return display.Head(strings.ToValidUTF8(strings.TrimSpace(text), ""), limit, utf8.RuneLen)
 }
 
-func ending(text string, limit int) string {
+func trimmedTail(text string, limit int) string {
 	text = strings.TrimSpace(text)
 	return strings.ToValidUTF8(text[max(0, len(text)-limit):], "")
 }

@@ -69,7 +69,7 @@ func isProse(path string) bool {
 	return slices.Contains([]string{"readme", "license", "licence", "notice", "authors", "contributors", "changelog", "codeowners"}, name)
 }
 
-// checksIn returns the checks that the files in dir point to.
+// checksIn returns the checks that the project files in dir suggest.
 func checksIn(dir string) []string {
 	var checks []string
 	suggest := func(command string, files ...string) {
@@ -90,8 +90,8 @@ func checksIn(dir string) []string {
 	suggest(wrapped("gradle", "gradlew")+" test", "build.gradle", "build.gradle.kts")
 
 	var manifest struct{ Scripts map[string]string }
-	_ = json.Unmarshal(head(filepath.Join(dir, "package.json")), &manifest) // A broken one points to nothing.
-	makefile := "\n" + string(head(filepath.Join(dir, "Makefile")))
+	_ = json.Unmarshal(readHead(filepath.Join(dir, "package.json")), &manifest) // A broken one suggests no checks.
+	makefile := "\n" + string(readHead(filepath.Join(dir, "Makefile")))
 	for _, target := range []string{"test", "check", "lint", "typecheck", "build"} {
 		if script := manifest.Scripts[target]; script != "" && !strings.Contains(script, "no test specified") {
 			checks = append(checks, packageManager(dir)+" run "+target)
@@ -125,8 +125,8 @@ func packageManager(dir string) string {
 	return "npm"
 }
 
-// head returns the start of a regular file, or nothing.
-func head(path string) []byte {
+// readHead returns the start of a regular file, or nothing.
+func readHead(path string) []byte {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}

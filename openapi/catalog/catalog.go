@@ -18,6 +18,8 @@ type Agent struct {
 	Questions Ability
 	// Approvals is the same for its requests for permission.
 	Approvals Ability
+	// MCPClient is the name that the agent gives an MCP server, if that is known.
+	MCPClient string
 }
 
 // An Ability is what askhook can do with one kind of dialog.
@@ -33,9 +35,9 @@ const (
 )
 
 var agents = [...]Agent{
-	{Name: "claude", Title: "Claude Code", Questions: Answer, Approvals: Answer},
-	{Name: "codex", Title: "Codex", Questions: Answer, Approvals: Notify},
-	{Name: "gemini", Title: "Gemini CLI", Questions: Notify, Approvals: Notify},
+	{Name: "claude", Title: "Claude Code", Questions: Answer, Approvals: Answer, MCPClient: "claude-code"},
+	{Name: "codex", Title: "Codex", Questions: Answer, Approvals: Notify, MCPClient: "codex-mcp-client"},
+	{Name: "gemini", Title: "Gemini CLI", Questions: Notify, Approvals: Notify, MCPClient: "gemini-cli-mcp-client"},
 	{Name: "hermes", Title: "Hermes", Questions: Notify, Approvals: Unseen},
 }
 

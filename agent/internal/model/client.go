@@ -60,8 +60,8 @@ func (c Client) Complete(ctx context.Context, request Request) (Reply, error) {
 func (c Client) try(ctx context.Context, exchange *exchange, body openai.ChatCompletionRequest, onText func(string)) (Reply, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	exchange.watchdog = time.AfterFunc(maxSilence, func() { cancel(fmt.Errorf("it was silent for %s", maxSilence)) })
-	defer exchange.watchdog.Stop()
+	exchange.idleTimer = time.AfterFunc(idleTimeout, func() { cancel(fmt.Errorf("it was silent for %s", idleTimeout)) })
+	defer exchange.idleTimer.Stop()
 
 	config := openai.DefaultConfig(c.key())
 	config.BaseURL = strings.TrimSuffix(strings.TrimRight(c.BaseURL, "/"), "/chat/completions")
@@ -81,8 +81,8 @@ func (r Request) encode() openai.ChatCompletionRequest {
 		Model:    r.Model,
 		Messages: []openai.ChatCompletionMessage{{Role: openai.ChatMessageRoleSystem, Content: r.System}},
 	}
-	history := mend(r.History)
-	shorten(history, historyBudget)
+	history := repairHistory(r.History)
+	dropOldOutput(history, historyBudget)
 	for _, m := range history {
 		message := openai.ChatCompletionMessage{Role: m.Role, Content: m.Content, ToolCallID: m.CallID}
 		for _, call := range m.Calls {

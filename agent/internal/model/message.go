@@ -13,7 +13,7 @@ const (
 	Tool      = "tool"
 )
 
-// historyBudget is about 100,000 tokens.
+// historyBudget is in bytes, and is about 100,000 tokens.
 const historyBudget = 400 << 10
 
 // A Message is one entry of a conversation. Transcripts store this shape.
@@ -38,42 +38,42 @@ type Spec struct {
 	Schema      json.RawMessage
 }
 
-// mend returns a history that the strictest server accepts, whatever a stopped
+// repairHistory returns a history that the strictest server accepts, whatever a stopped
 // turn or a crash left behind: roles alternate, each call has arguments that
 // parse and exactly one result, and no message is empty.
-func mend(history []Message) []Message {
+func repairHistory(history []Message) []Message {
 	var (
-		mended []Message
-		open   []Call // those that have no result yet
+		repaired []Message
+		open     []Call // those that have no result yet
 	)
 	for _, m := range history {
 		if m.Role == Tool {
 			if i := slices.IndexFunc(open, func(c Call) bool { return c.ID == m.CallID }); i >= 0 {
 				open, m.Content = slices.Delete(open, i, i+1), cmp.Or(m.Content, "(no output)")
-				mended = append(mended, m)
+				repaired = append(repaired, m)
 			}
 			continue
 		}
 		for _, call := range open {
-			mended = append(mended, Message{Role: Tool, CallID: call.ID, Content: "The turn ended before this call finished."})
+			repaired = append(repaired, Message{Role: Tool, CallID: call.ID, Content: "The turn ended before this call finished."})
 		}
 		last := Assistant
-		if len(mended) > 0 {
-			last = mended[len(mended)-1].Role
+		if len(repaired) > 0 {
+			last = repaired[len(repaired)-1].Role
 		}
 		switch {
 		case m.Role == User && last != Assistant:
-			mended = append(mended, Message{Role: Assistant, Content: "(The turn ended before I replied.)"})
+			repaired = append(repaired, Message{Role: Assistant, Content: "(The turn ended before I replied.)"})
 		case m.Role == Assistant && last == Assistant:
-			mended = append(mended, Message{Role: User, Content: "(Go on.)"})
+			repaired = append(repaired, Message{Role: User, Content: "(Go on.)"})
 		}
 		if m.Content == "" && len(m.Calls) == 0 {
 			m.Content = "(empty)"
 		}
 		m.Calls = withValidArguments(m.Calls)
-		mended, open = append(mended, m), slices.Clone(m.Calls)
+		repaired, open = append(repaired, m), slices.Clone(m.Calls)
 	}
-	return mended
+	return repaired
 }
 
 func withValidArguments(calls []Call) []Call {
@@ -87,10 +87,10 @@ func withValidArguments(calls []Call) []Call {
 	return calls
 }
 
-// shorten drops the output of the tool calls that lie more than budget bytes
+// dropOldOutput drops the output of the tool calls that lie more than budget bytes
 // back. What people and the model said always stays, as do short results, such
 // as answers.
-func shorten(history []Message, budget int) {
+func dropOldOutput(history []Message, budget int) {
 	const short = 1 << 10
 	for i, m := range slices.Backward(history) {
 		if budget < 0 && m.Role == Tool && len(m.Content) > short {

@@ -77,12 +77,12 @@ func TestNextTry(t *testing.T) {
 		attempt int
 		want    time.Duration
 	}{
-		{failure{passing: true}, 1, 500 * time.Millisecond},
-		{failure{passing: true}, 4, 4 * time.Second},
-		{failure{passing: true}, 5, 0},
+		{failure{transient: true}, 1, 500 * time.Millisecond},
+		{failure{transient: true}, 4, 4 * time.Second},
+		{failure{transient: true}, 5, 0},
 		{failure{}, 1, 0},
-		{failure{passing: true, retryAfter: parseRetryAfter("7")}, 1, 7 * time.Second},
-		{failure{passing: true, retryAfter: parseRetryAfter("Fri, 01 Jan 2100 00:00:00 GMT")}, 1, time.Minute},
+		{failure{transient: true, retryAfter: parseRetryAfter("7")}, 1, 7 * time.Second},
+		{failure{transient: true, retryAfter: parseRetryAfter("Fri, 01 Jan 2100 00:00:00 GMT")}, 1, time.Minute},
 	} {
 		if got, again := nextTry(c.failure, c.attempt, 0.5); got != c.want || again != (c.want > 0) {
 			t.Errorf("nextTry(%+v, %d) = %s, %v, want %s", c.failure, c.attempt, got, again, c.want)
@@ -100,18 +100,18 @@ func TestAnyHistoryIsMendedIntoAlternatingRoles(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		history := append(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "history"), pieces[0])
-		mended := mend(history)
+		repaired := repairHistory(history)
 		last, open, prompts := Assistant, 0, 0
-		for _, m := range mended {
+		for _, m := range repaired {
 			if (m.Role == Tool) != (open > 0) || m.Role == User && last != Assistant || m.Role == Assistant && last == Assistant {
-				t.Fatalf("%s follows %s with %d calls open in %+v", m.Role, last, open, mended)
+				t.Fatalf("%s follows %s with %d calls open in %+v", m.Role, last, open, repaired)
 			}
 			last, open, prompts = m.Role, max(open-1, len(m.Calls)), prompts+strings.Count("|"+m.Content+"|", "|u|")
 		}
 		if want := strings.Count(fmt.Sprint(history), "{user u"); prompts != want {
 			t.Fatalf("%d of %d prompts are left", prompts, want)
 		}
-		if diff := cmp.Diff(mended, mend(mended)); diff != "" {
+		if diff := cmp.Diff(repaired, repairHistory(repaired)); diff != "" {
 			t.Fatalf("mending twice differs:\n%s", diff)
 		}
 	})
@@ -120,7 +120,7 @@ func TestAnyHistoryIsMendedIntoAlternatingRoles(t *testing.T) {
 func TestOnlyOldLongToolOutputIsDropped(t *testing.T) {
 	long := strings.Repeat("x", 2000)
 	history := []Message{{Role: User, Content: long}, {Role: Tool, Content: "short"}, {Role: Tool, Content: long}, {Role: Tool, Content: long}}
-	shorten(history, 1000)
+	dropOldOutput(history, 1000)
 	if history[0].Content != long || history[1].Content != "short" || !strings.Contains(history[2].Content, "dropped") || history[3].Content != long {
 		t.Errorf("history = %.20v", history)
 	}

@@ -10,28 +10,31 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/sashabaranov/go-openai"
+
+	"github.com/askhook/askhook/openapi/display"
 )
 
 const (
-	maxAttempts   = 5
-	firstBackoff  = 500 * time.Millisecond
-	maxRetryAfter = time.Minute
-	maxComplaint  = 500
+	maxAttempts      = 5
+	firstBackoff     = 500 * time.Millisecond
+	maxRetryAfter    = time.Minute
+	maxServerMessage = 500
 )
 
 // A failure is one attempt that gave no reply.
 type failure struct {
 	cause      string
 	advice     string
-	passing    bool
+	transient  bool
 	retryAfter time.Duration
 }
 
 // nextTry is the retry policy. Jitter is between 0 and 1.
 func nextTry(f failure, attempt int, jitter float64) (wait time.Duration, again bool) {
-	if !f.passing || attempt >= maxAttempts {
+	if !f.transient || attempt >= maxAttempts {
 		return 0, false
 	}
 	backoff := time.Duration(float64(firstBackoff<<(attempt-1)) * (0.8 + 0.4*jitter))
@@ -48,7 +51,7 @@ func (f failure) final(attempts int) error {
 func (c Client) classify(err error, e *exchange) failure {
 	const later = "The conversation is kept, so try again later"
 	if request, ok := errors.AsType[*url.Error](err); ok {
-		return failure{cause: fmt.Sprintf("cannot reach the model: %v", request.Err), advice: "Check that it runs, and check model.base_url", passing: true}
+		return failure{cause: fmt.Sprintf("cannot reach the model: %v", request.Err), advice: "Check that it runs, and check model.base_url", transient: true}
 	}
 	switch contentType := e.header.Get("Content-Type"); {
 	case e.status == 0:
@@ -57,15 +60,15 @@ func (c Client) classify(err error, e *exchange) failure {
 	case strings.Contains(contentType, "html") || strings.Contains(contentType, "/json"):
 		return failure{cause: "the model's server replied with " + contentType + " and not with a stream", advice: "Check model.base_url, which usually ends in /v1"}
 	case errors.Is(err, io.EOF):
-		return failure{cause: "the model's reply broke off", advice: later, passing: true}
+		return failure{cause: "the model's reply broke off", advice: later, transient: true}
 	default:
-		return failure{cause: "the model's reply broke off: " + c.complaint(err), advice: later, passing: true}
+		return failure{cause: "the model's reply broke off: " + c.serverMessage(err), advice: later, transient: true}
 	}
 
-	f := failure{cause: strings.TrimSuffix(fmt.Sprintf("the model replied %d %s: %s", e.status, http.StatusText(e.status), c.complaint(err)), ": ")}
+	f := failure{cause: strings.TrimSuffix(fmt.Sprintf("the model replied %d %s: %s", e.status, http.StatusText(e.status), c.serverMessage(err)), ": ")}
 	switch {
 	case e.status == http.StatusTooManyRequests || e.status == http.StatusRequestTimeout || e.status >= http.StatusInternalServerError:
-		f.advice, f.passing, f.retryAfter = later, true, parseRetryAfter(e.header.Get("Retry-After"))
+		f.advice, f.transient, f.retryAfter = later, true, parseRetryAfter(e.header.Get("Retry-After"))
 	case e.status == http.StatusUnauthorized || e.status == http.StatusForbidden:
 		f.advice = "Put a valid key in " + cmp.Or(c.KeyEnv, "a variable") + ", which model.api_key_env names"
 	case e.status == http.StatusNotFound:
@@ -76,8 +79,8 @@ func (c Client) classify(err error, e *exchange) failure {
 	return f
 }
 
-// complaint returns the server's own words, short, and without our key.
-func (c Client) complaint(err error) string {
+// serverMessage returns the server's error text, shortened and with the API key hidden.
+func (c Client) serverMessage(err error) string {
 	text := err.Error()
 	if other, ok := errors.AsType[*openai.RequestError](err); ok {
 		text = string(other.Body)
@@ -88,7 +91,7 @@ func (c Client) complaint(err error) string {
 		text = strings.ReplaceAll(text, key, "[hidden]")
 	}
 	text = strings.Join(strings.Fields(text), " ")
-	return strings.TrimRight(strings.ToValidUTF8(text[:min(len(text), maxComplaint)], ""), ".")
+	return strings.TrimRight(display.Head(strings.ToValidUTF8(text, ""), maxServerMessage, utf8.RuneLen), ".")
 }
 
 func parseRetryAfter(value string) time.Duration {

@@ -17,19 +17,19 @@ import (
 )
 
 const (
-	// maxSilence leaves a local server time to load a model and read a long prompt.
-	maxSilence     = 10 * time.Minute
+	// idleTimeout is the longest gap in a reply. It leaves a local server time to load a model and read a long prompt.
+	idleTimeout    = 10 * time.Minute
 	maxStreamBytes = 64 << 20
 )
 
 // An exchange is one HTTP request. It bounds the reply, and notes what the
 // OpenAI library does not pass on.
 type exchange struct {
-	watchdog *time.Timer
-	status   int
-	header   http.Header
-	body     io.ReadCloser
-	read     int
+	idleTimer *time.Timer
+	status    int
+	header    http.Header
+	body      io.ReadCloser
+	read      int
 }
 
 func (e *exchange) Do(req *http.Request) (*http.Response, error) {
@@ -53,7 +53,7 @@ func (e *exchange) Read(p []byte) (int, error) {
 		return 0, errors.New("the reply has no end")
 	}
 	n, err := e.body.Read(p)
-	e.watchdog.Reset(maxSilence)
+	e.idleTimer.Reset(idleTimeout)
 	e.read += n
 	return n, err
 }
@@ -61,9 +61,9 @@ func (e *exchange) Read(p []byte) (int, error) {
 func (e *exchange) Close() error { return e.body.Close() }
 
 // readReply reads a stream to its end. The library's own reader drops an error
-// that comes inside a chunk, and cannot tell an end from a break.
+// that comes inside a chunk, and cannot tell a finished stream from a broken one.
 func readReply(stream io.Reader, onText func(string)) (Reply, error) {
-	var d draft
+	var d replyBuilder
 	lines := bufio.NewScanner(stream)
 	lines.Buffer(nil, maxStreamBytes)
 	for lines.Scan() {
@@ -115,21 +115,21 @@ type Reply struct {
 	Cut bool
 }
 
-// A draft collects the chunks of a reply.
-type draft struct {
+// A replyBuilder collects the chunks of a reply.
+type replyBuilder struct {
 	text   strings.Builder
-	calls  []*draftCall
+	calls  []*callBuilder
 	finish openai.FinishReason
 }
 
-type draftCall struct {
+type callBuilder struct {
 	index     *int
 	id, name  string
 	arguments strings.Builder
 }
 
 // add returns the chunk's text.
-func (d *draft) add(choice openai.ChatCompletionStreamChoice) string {
+func (d *replyBuilder) add(choice openai.ChatCompletionStreamChoice) string {
 	for _, part := range choice.Delta.ToolCalls {
 		call := d.callFor(part)
 		call.id, call.name = cmp.Or(call.id, part.ID), cmp.Or(call.name, part.Function.Name)
@@ -143,22 +143,22 @@ func (d *draft) add(choice openai.ChatCompletionStreamChoice) string {
 
 // callFor finds the call that a part continues, or starts one. Some servers
 // give no index, some give every call the same one, and some repeat the name.
-func (d *draft) callFor(part openai.ToolCall) *draftCall {
+func (d *replyBuilder) callFor(part openai.ToolCall) *callBuilder {
 	for _, call := range slices.Backward(d.calls) {
 		if part.Index != nil && call.index != nil && *part.Index != *call.index {
 			continue
 		}
 		repeated := part.ID == "" && part.Function.Name == call.name && !json.Valid([]byte(call.arguments.String()))
-		if part.Function.Name == "" || call.name == "" || part.ID != "" && part.ID == call.id || repeated {
+		if part.Function.Name == "" || call.name == "" || (part.ID != "" && part.ID == call.id) || repeated {
 			return call
 		}
 		break
 	}
-	d.calls = append(d.calls, &draftCall{index: part.Index})
+	d.calls = append(d.calls, &callBuilder{index: part.Index})
 	return d.calls[len(d.calls)-1]
 }
 
-func (d *draft) reply() (Reply, error) {
+func (d *replyBuilder) reply() (Reply, error) {
 	if d.finish == "error" {
 		return Reply{}, errors.New("it reported an error")
 	}

@@ -20,9 +20,9 @@ func Detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true
 // kill ends the leader's group, and the descendants that have left it, as
 // timeout(1) and any shell with job control do.
 func kill(leader *os.Process) error {
-	strays := descendants(leader.Pid, parents())
+	children := descendants(leader.Pid, parents())
 	err := syscall.Kill(-leader.Pid, syscall.SIGKILL)
-	for _, pid := range strays {
+	for _, pid := range children {
 		_ = syscall.Kill(-pid, syscall.SIGKILL) // its own group, if it leads one
 		_ = syscall.Kill(pid, syscall.SIGKILL)
 	}

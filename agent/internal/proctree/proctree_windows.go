@@ -17,7 +17,7 @@ func Detach(cmd *exec.Cmd) {
 func kill(leader *os.Process) error {
 	taskkill := exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(leader.Pid))
 	Detach(taskkill)
-	if taskkill.Run() != nil {
+	if err := taskkill.Run(); err != nil {
 		return leader.Kill()
 	}
 	return nil

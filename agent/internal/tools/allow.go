@@ -43,8 +43,8 @@ func allowed(command string, entries []string) bool {
 }
 
 // joinsOutputs reports whether a redirect is 2>&1 or the like, standing alone.
-// Bash takes a {name} just before one for a variable, and evaluates its
-// subscript even through quotes.
+// Nothing may touch its left side: Bash reads {name}>&2 as an assignment to
+// a variable, and runs any command in that name's subscript, even a quoted one.
 func joinsOutputs(command string, redirect *syntax.Redirect) bool {
 	before, text := command[:redirect.Pos().Offset()], command[redirect.Pos().Offset():redirect.End().Offset()]
 	return strings.HasSuffix(before, " ") && !strings.HasSuffix(before, `\ `) && slices.Contains([]string{"2>&1", "1>&2", ">&2"}, text)

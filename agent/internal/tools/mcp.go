@@ -17,14 +17,14 @@ const maxToolName = 64
 
 // AddMCP adds the tools of the pool's servers. Its error names the servers that
 // failed, and the others' tools are added all the same.
-func (b *Box) AddMCP(ctx context.Context, pool *mcp.Pool) error {
+func (s *Set) AddMCP(ctx context.Context, pool *mcp.Pool) error {
 	listed, err := pool.Tools(ctx)
 	for _, remote := range listed {
-		b.tools = append(b.tools, tool{
-			Spec:     model.Spec{Name: b.freeName("mcp_" + remote.Server + "_" + remote.Name), Description: remote.Description, Schema: remote.InputSchema},
+		s.tools = append(s.tools, tool{
+			Spec:     model.Spec{Name: s.freeName("mcp_" + remote.Server + "_" + remote.Name), Description: remote.Description, Schema: remote.InputSchema},
 			readOnly: remote.ReadOnly && !remote.NeedsApproval,
 			run: func(ctx context.Context, arguments json.RawMessage) (string, error) {
-				return b.env.callMCP(ctx, pool, remote, arguments)
+				return s.env.callMCP(ctx, pool, remote, arguments)
 			},
 		})
 	}
@@ -48,16 +48,16 @@ func (env Env) callMCP(ctx context.Context, pool *mcp.Pool, remote mcp.Tool, arg
 }
 
 // freeName turns a name into one that chat APIs accept and no other tool has.
-func (b *Box) freeName(wanted string) string {
+func (s *Set) freeName(wanted string) string {
 	wanted = strings.Map(func(r rune) rune {
-		if r == '-' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' {
+		if r == '-' || (r >= '0' && r <= '9') || (r >= 'a' && r <= 'z') || (r >= 'A' && r <= 'Z') {
 			return r
 		}
 		return '_'
 	}, wanted)
 	for n, suffix := 2, ""; ; n++ {
 		name := wanted[:min(len(wanted), maxToolName-len(suffix))] + suffix
-		if !slices.ContainsFunc(b.tools, func(t tool) bool { return t.Name == name }) {
+		if !slices.ContainsFunc(s.tools, func(t tool) bool { return t.Name == name }) {
 			return name
 		}
 		suffix = fmt.Sprintf("_%d", n)

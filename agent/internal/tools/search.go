@@ -93,7 +93,8 @@ func matchesIn(root *os.Root, name string, pattern *regexp.Regexp) []string {
 	number := 0
 	for line := range strings.Lines(content) {
 		number++
-		if line = strings.TrimRight(line, "\r\n"); len(matches) <= maxMatches && pattern.MatchString(line) {
+		line = strings.TrimRight(line, "\r\n")
+		if len(matches) <= maxMatches && pattern.MatchString(line) {
 			matches = append(matches, fmt.Sprintf("%s:%d: %s", name, number, clip(line, maxMatchLine)))
 		}
 	}

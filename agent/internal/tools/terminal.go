@@ -59,7 +59,7 @@ func terminalTool(env Env) tool {
 // the allowed ones in that syntax, and cmd.exe would read them differently.
 func findShell() (string, error) {
 	candidates := []string{"bash", "sh"}
-	if runtime.GOOS == "windows" { // where "bash" may be the door to WSL
+	if runtime.GOOS == "windows" { // There, "bash" may start WSL.
 		candidates = []string{"sh", `C:\Program Files\Git\bin\bash.exe`}
 	}
 	for _, name := range candidates {
@@ -84,7 +84,7 @@ func (env Env) runCommand(ctx context.Context, shell, command string, timeout ti
 	started := time.Now()
 	err := cmd.Run()
 	switch {
-	case cmd.ProcessState == nil || ctx.Err() != nil && err != nil:
+	case cmd.ProcessState == nil || (ctx.Err() != nil && err != nil):
 		return "", err
 	case limited.Err() != nil && err != nil:
 		return "", fmt.Errorf("the command was ended after %s. Its output so far:\n%s", timeout, output.String())

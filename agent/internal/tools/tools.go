@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/sync/errgroup"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/askhook/askhook/agent/internal/model"
 	"github.com/askhook/askhook/agent/verify"
 	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/openapi/display"
 )
 
 const (
@@ -38,8 +40,8 @@ type Env struct {
 	Note func(format string, args ...any)
 }
 
-// A Box is the tools that the model is offered.
-type Box struct {
+// A Set is the tools that the model is offered.
+type Set struct {
 	env   Env
 	tools []tool
 }
@@ -50,17 +52,17 @@ type tool struct {
 	run      func(ctx context.Context, arguments json.RawMessage) (string, error)
 }
 
-// New returns a box with the built-in tools.
-func New(env Env) *Box {
-	return &Box{env: env, tools: []tool{
+// New returns a set with the built-in tools.
+func New(env Env) *Set {
+	return &Set{env: env, tools: []tool{
 		readFileTool(env), writeFileTool(env), patchTool(env), searchTool(env), terminalTool(env), clarifyTool(env),
 	}}
 }
 
 // Specs describes the tools for the model.
-func (b *Box) Specs() []model.Spec {
-	specs := make([]model.Spec, len(b.tools))
-	for i, t := range b.tools {
+func (s *Set) Specs() []model.Spec {
+	specs := make([]model.Spec, len(s.tools))
+	for i, t := range s.tools {
 		specs[i] = t.Spec
 	}
 	return specs
@@ -69,9 +71,9 @@ func (b *Box) Specs() []model.Spec {
 // Run runs the calls in order, and neighbouring read-only ones in parallel. It
 // gives save one result for each call, in order, even once ctx has ended. A
 // failure is a result too, since the model can often put it right.
-func (b *Box) Run(ctx context.Context, calls []model.Call, save func(...model.Message)) {
+func (s *Set) Run(ctx context.Context, calls []model.Call, save func(...model.Message)) {
 	for len(calls) > 0 {
-		size := slices.IndexFunc(calls, func(call model.Call) bool { return !b.find(call.Name).readOnly })
+		size := slices.IndexFunc(calls, func(call model.Call) bool { return !s.find(call.Name).readOnly })
 		if size < 0 {
 			size = len(calls)
 		}
@@ -80,10 +82,10 @@ func (b *Box) Run(ctx context.Context, calls []model.Call, save func(...model.Me
 		batch.SetLimit(maxParallel)
 		for i, call := range calls[:len(results)] {
 			if ctx.Err() == nil {
-				b.env.Note("• %s", strings.TrimSpace(call.Name+" "+subject(call.Arguments)))
+				s.env.Note("• %s", strings.TrimSpace(call.Name+" "+subject(call.Arguments)))
 			}
 			batch.Go(func() error {
-				results[i] = model.Message{Role: model.Tool, CallID: call.ID, Content: b.call(ctx, call)}
+				results[i] = model.Message{Role: model.Tool, CallID: call.ID, Content: s.call(ctx, call)}
 				return nil
 			})
 		}
@@ -93,25 +95,25 @@ func (b *Box) Run(ctx context.Context, calls []model.Call, save func(...model.Me
 	}
 }
 
-func (b *Box) call(ctx context.Context, call model.Call) string {
+func (s *Set) call(ctx context.Context, call model.Call) string {
 	if ctx.Err() != nil {
 		return "Not run: the user stopped the turn."
 	}
 	arguments := json.RawMessage(cmp.Or(strings.TrimSpace(call.Arguments), "{}"))
-	output, err := b.find(call.Name).run(ctx, arguments)
+	output, err := s.find(call.Name).run(ctx, arguments)
 	switch {
 	case err == nil:
 		return output
 	case ctx.Err() != nil:
 		return "The user stopped the turn while this call ran."
 	}
-	b.env.Note("  %s: %s", call.Name, headline(err.Error()))
+	s.env.Note("  %s: %s", call.Name, headline(err.Error()))
 	return "Error: " + err.Error()
 }
 
-func (b *Box) find(name string) tool {
+func (s *Set) find(name string) tool {
 	var names []string
-	for _, t := range b.tools {
+	for _, t := range s.tools {
 		if t.Name == name {
 			return t
 		}
@@ -122,7 +124,7 @@ func (b *Box) find(name string) tool {
 	}}
 }
 
-// typed decodes a tool's arguments for it.
+// typed wraps a tool so that it gets its arguments decoded.
 func typed[A any](run func(context.Context, A) (string, error)) func(context.Context, json.RawMessage) (string, error) {
 	return func(ctx context.Context, raw json.RawMessage) (string, error) {
 		var arguments A
@@ -158,5 +160,5 @@ func clip(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
+	return display.Head(strings.ToValidUTF8(text, ""), limit, utf8.RuneLen) + "…"
 }

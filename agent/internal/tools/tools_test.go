@@ -12,7 +12,7 @@ import (
 
 type rig struct {
 	*testing.T
-	box          *Box
+	box          *Set
 	dir, outside string
 }
 
@@ -129,7 +129,7 @@ func TestAllowed(t *testing.T) {
 }
 
 func TestMCPToolsGetNamesThatChatAPIsAccept(t *testing.T) {
-	box := &Box{}
+	box := &Set{}
 	long := strings.Repeat("x", 70)
 	for _, c := range [][2]string{{"mcp_a.b_é", "mcp_a_b__"}, {"mcp_a b_ü", "mcp_a_b___2"}, {long, long[:64]}, {long + "y", long[:62] + "_2"}} {
 		got := box.freeName(c[0])

@@ -134,8 +134,8 @@ func (w Workspace) write(path, content string) (string, error) {
 	return filepath.Join(w.Dir, name), replace(root, name, content)
 }
 
-// replace writes in place, which keeps the file's mode, owner and hard links.
-// The old content goes only once the disk has found room for the new.
+// replace writes in place, which keeps the file's mode, owner and hard links. It
+// writes the part past the old end first, so a full disk leaves the old content whole.
 func replace(root *os.Root, name, content string) error {
 	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE, 0o666)
 	if err != nil {

@@ -47,7 +47,7 @@ func (s Store) Append(id string, messages ...model.Message) error {
 	return errors.Join(err, file.Close())
 }
 
-// endsMidLine reports whether a crash or a full disk tore the last line.
+// endsMidLine reports whether a crash or a full disk left the last line unfinished.
 func endsMidLine(file *os.File) bool {
 	info, err := file.Stat()
 	if err != nil || info.Size() == 0 {

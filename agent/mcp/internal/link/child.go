@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// grace is how long a child has to exit once its input is closed.
-	grace           = 2 * time.Second
+	// exitTimeout is how long a child has to exit once its input is closed.
+	exitTimeout     = 2 * time.Second
 	maxMessageBytes = 32 << 20
 	maxStderrBytes  = 1000
 )
@@ -57,13 +57,13 @@ func start(target Target) (*child, error) {
 	stdout, output := io.Pipe()
 	c := &child{cmd: cmd, stdin: stdin, stdout: stdout, exited: make(chan struct{})}
 	cmd.Stdout, cmd.Stderr = output, &c.stderr
-	cmd.WaitDelay = grace // Its own children may keep the pipes open.
+	cmd.WaitDelay = exitTimeout // Its own children may keep the pipes open.
 	ownGroup(cmd)
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
 	go func() {
-		_ = cmd.Wait() // exit reads the state.
+		_ = cmd.Wait() // exit reports how it ended, from cmd.ProcessState.
 		killGroup(cmd.Process)
 		close(c.exited)
 		output.Close()
@@ -73,9 +73,10 @@ func start(target Target) (*child, error) {
 
 func (c *child) Read(p []byte) (int, error) {
 	n, err := c.stdout.Read(p)
+	c.line += n
 	if end := bytes.LastIndexByte(p[:n], '\n'); end >= 0 {
 		c.line = n - end
-	} else if c.line += n; c.line > maxMessageBytes {
+	} else if c.line > maxMessageBytes {
 		return 0, errors.New("message too large")
 	}
 	return n, err
@@ -87,21 +88,21 @@ func (c *child) stop() {
 	c.stdout.Close()
 	select {
 	case <-c.exited:
-	case <-time.After(grace):
+	case <-time.After(exitTimeout):
 		killGroup(c.cmd.Process)
 		<-c.exited
 	}
 }
 
-// exit says how the process ended, or returns nil if it is not about to.
+// exit says how the process ended, or returns nil if it is still running after a short wait.
 func (c *child) exit() error {
 	select {
 	case <-c.exited:
-	case <-time.After(grace / 4):
+	case <-time.After(exitTimeout / 4):
 		return nil
 	}
-	if said := c.stderr.String(); said != "" {
-		return fmt.Errorf("its process ended (%v) after printing: %s", c.cmd.ProcessState, said)
+	if output := c.stderr.String(); output != "" {
+		return fmt.Errorf("its process ended (%v) after printing: %s", c.cmd.ProcessState, output)
 	}
 	return fmt.Errorf("its process ended (%v)", c.cmd.ProcessState)
 }

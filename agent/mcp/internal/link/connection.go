@@ -17,8 +17,8 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 )
 
-// connectTimeout outlasts a call's, so that a server whose first start is slow
-// is there for the next call.
+// connectTimeout is longer than a call's default timeout, so that a server
+// that starts too slowly for one call is ready for the next.
 const connectTimeout = 2 * time.Minute
 
 // Target is a server: a Command to start, or else a URL.
@@ -31,7 +31,7 @@ type Target struct {
 	Headers map[string]string
 }
 
-// redact words an error without the URL's path or the values of headers and
+// redact returns an error's text without the URL's path or the values of headers and
 // variables, any of which may be a secret.
 func (t Target) redact(err error) string {
 	const shortestSecret = 8
@@ -53,7 +53,7 @@ func (t Target) redact(err error) string {
 	return text
 }
 
-// connection is one session with a server. The fields after ready are set by
+// connection is one MCP connection to a server. The fields after ready are set by
 // the time it closes.
 type connection struct {
 	started time.Time
@@ -67,7 +67,7 @@ type connection struct {
 // run opens the connection, and closes it when ctx ends.
 func (c *connection) run(ctx context.Context, target Target) {
 	if err := c.open(ctx, target); err != nil {
-		c.err = c.explain(err)
+		c.err = c.withExitReason(err)
 	}
 	close(c.ready)
 	if c.err == nil {
@@ -107,7 +107,7 @@ func (c *connection) open(ctx context.Context, target Target) (err error) {
 	return err
 }
 
-func (c *connection) settled() bool {
+func (c *connection) opened() bool {
 	select {
 	case <-c.ready:
 		return true
@@ -130,9 +130,9 @@ func (c *connection) tools(ctx context.Context) ([]mcp.Tool, error) {
 	return list.Tools, nil
 }
 
-// explain replaces "transport closed" with how the process ended, if it did.
-// One that failed to open is ended by us, which explains nothing.
-func (c *connection) explain(err error) error {
+// withExitReason replaces "transport closed" with how the process ended, if it did.
+// After a failed open, run has stopped the process, so its exit is not the cause.
+func (c *connection) withExitReason(err error) error {
 	if c.child != nil && c.err == nil {
 		if exit := c.child.exit(); exit != nil {
 			return exit
@@ -142,7 +142,7 @@ func (c *connection) explain(err error) error {
 }
 
 // await returns when ctx ends even if request does not, as when it writes to a
-// child that has stopped reading. It then ends with the connection.
+// child that has stopped reading. Its goroutine then ends when the connection closes.
 func await[T any](ctx context.Context, request func() (*T, error)) (*T, error) {
 	var result *T
 	done := make(chan error, 1)

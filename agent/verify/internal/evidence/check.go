@@ -9,11 +9,11 @@ import (
 
 // recognise reports whether a simple command, run in dir, is a check.
 func recognise(words []string, dir string, custom [][]string) (Check, bool) {
-	var vouched Kind
+	var customKind Kind
 	for len(words) > 0 && dir != "" {
 		for _, entry := range custom {
-			if vouched == "" && startsWith(words, entry, dir) && !hasFlag(words[len(entry):], helpFlags...) {
-				vouched = kindByName(entry)
+			if customKind == "" && startsWith(words, entry, dir) && !hasFlag(words[len(entry):], helpFlags...) {
+				customKind = kindByName(entry)
 			}
 		}
 		tool := toolNamed(program(words[0]))
@@ -22,7 +22,7 @@ func recognise(words []string, dir string, custom [][]string) (Check, bool) {
 			break
 		}
 		if tool.kind != nil {
-			if kind := tool.kind(args, words[1:]); kind != "" && !hasFlag(words, helpFlags...) && !hasFlag(words, tool.idleFlags...) {
+			if kind := tool.kind(args, words[1:]); kind != "" && !hasFlag(words, helpFlags...) && !hasFlag(words, tool.noCheckFlags...) {
 				return Check{kind, at}, true
 			}
 		}
@@ -31,7 +31,7 @@ func recognise(words []string, dir string, custom [][]string) (Check, bool) {
 		}
 		words, dir = tool.inner(args), at
 	}
-	return Check{vouched, dir}, vouched != ""
+	return Check{customKind, dir}, customKind != ""
 }
 
 var helpFlags = []string{"-h", "-help", "--help", "--version"}
@@ -43,10 +43,10 @@ func startsWith(words, entry []string, dir string) bool {
 		return false
 	}
 	return words[0] == entry[0] ||
-		strings.Contains(words[0], "/") && strings.Contains(entry[0], "/") && resolve(dir, words[0]) == resolve(dir, entry[0])
+		(strings.Contains(words[0], "/") && strings.Contains(entry[0], "/") && resolve(dir, words[0]) == resolve(dir, entry[0]))
 }
 
-// kindByName files one of the user's checks by the words in it.
+// kindByName guesses the kind of one of the user's checks from the words in it.
 func kindByName(entry []string) Kind {
 	words := strings.FieldsFunc(strings.ToLower(strings.Join(entry, " ")), func(r rune) bool { return !unicode.IsLetter(r) })
 	contains := func(names ...string) bool {

@@ -24,7 +24,7 @@ const (
 	Build Kind = "build"
 )
 
-// Kinds returns the kinds of check, the weightiest first.
+// Kinds returns the kinds of check, the most important first.
 func Kinds() []Kind { return []Kind{Test, Lint, Build} }
 
 // Check is a check and the folder that it ran in.
@@ -48,14 +48,14 @@ func Read(command, dir string, custom []string) Proof {
 		if words := plainWords(stmts); len(words) > 0 {
 			sh.custom = append(sh.custom, words)
 		} else if len(stmts) > 0 && strings.TrimSpace(text) == strings.TrimSpace(command) {
-			// The user vouches for this whole script.
+			// The whole script is one of the user's checks.
 			checks := []Check{{kindByName(strings.Fields(text)), dir}}
 			return Proof{Passed: checks, Failed: checks}
 		}
 	}
 	status := sh.list(parse(command))
 	status.checks = slices.Compact(status.checks)
-	return Proof{Passed: status.checks, Failed: status.blame()}
+	return Proof{Passed: status.checks, Failed: status.failedCheck()}
 }
 
 func parse(command string) []*syntax.Stmt {
@@ -77,22 +77,22 @@ func parse(command string) []*syntax.Stmt {
 
 // status describes the exit status of a part of a command.
 type status struct {
-	checks []Check // zero means that all of these passed
-	shared bool    // something else may have made it non-zero
-	forked bool    // if it is non-zero, a cd or a set may or may not have run
+	checks      []Check // zero means that all of these passed
+	otherCause  bool    // something else may have made it non-zero
+	stateUnsure bool    // if it is non-zero, a cd or a set may or may not have run
 }
 
-func (s status) canFail() bool { return s.shared || len(s.checks) > 0 }
+func (s status) canFail() bool { return s.otherCause || len(s.checks) > 0 }
 
 func (s status) and(next status) status {
-	return status{append(s.checks, next.checks...), s.shared || next.shared, s.forked || next.forked}
+	return status{append(s.checks, next.checks...), s.otherCause || next.otherCause, s.stateUnsure || next.stateUnsure}
 }
 
-// blame returns the check that a non-zero status counts against, if any. Of
-// several in one folder it is the weightiest: after a failed "go vet && go test",
+// failedCheck returns the check that a non-zero status counts against, if any. Of
+// several in one folder it is the most important: after a failed "go vet && go test",
 // only passing tests will do.
-func (s status) blame() []Check {
-	if s.shared || slices.ContainsFunc(s.checks, func(c Check) bool { return c.Dir != s.checks[0].Dir }) {
+func (s status) failedCheck() []Check {
+	if s.otherCause || slices.ContainsFunc(s.checks, func(c Check) bool { return c.Dir != s.checks[0].Dir }) {
 		return nil
 	}
 	for _, kind := range Kinds() {
@@ -111,31 +111,32 @@ type shell struct {
 	errexit  bool
 }
 
-// list follows "a; b", whose status is b's alone, unless a ended the script.
+// list analyses "a; b". Its status is that of b, unless a may have ended the script.
 func (sh *shell) list(stmts []*syntax.Stmt) status {
 	var last status
 	mayHaveEnded := false
 	for i, stmt := range stmts {
-		if last = sh.statement(stmt); i == len(stmts)-1 {
+		last = sh.statement(stmt)
+		if i == len(stmts)-1 {
 			break
 		}
 		if last.canFail() && (sh.errexit || calls(stmt, "exit")) {
 			mayHaveEnded = true
 		}
-		if last.forked { // After "a && cd x;" the shell may be in either folder.
+		if last.stateUnsure { // After "a && cd x;" the shell may be in either folder.
 			sh.dir = ""
 		}
 	}
-	last.shared = last.shared || mayHaveEnded
+	last.otherCause = last.otherCause || mayHaveEnded
 	return last
 }
 
 func (sh *shell) statement(stmt *syntax.Stmt) status {
 	if stmt.Background || stmt.Coprocess || stmt.Disown {
-		return status{shared: true}
+		return status{otherCause: true}
 	}
 	if stmt.Negated {
-		return sh.opaque(stmt)
+		return sh.skip(stmt)
 	}
 	switch cmd := stmt.Cmd.(type) {
 	case *syntax.CallExpr:
@@ -147,7 +148,7 @@ func (sh *shell) statement(stmt *syntax.Stmt) status {
 	case *syntax.Subshell:
 		child := *sh
 		inside := child.list(cmd.Stmts)
-		inside.forked = false
+		inside.stateUnsure = false
 		return inside
 	case *syntax.TimeClause:
 		if cmd.Stmt != nil {
@@ -156,9 +157,9 @@ func (sh *shell) statement(stmt *syntax.Stmt) status {
 	case *syntax.DeclClause:
 		return status{}
 	case *syntax.FuncDecl:
-		sh.dir = "" // It may stand in for a check.
+		sh.dir = "" // A function may have the name of a check, and hide it.
 	}
-	return sh.opaque(stmt)
+	return sh.skip(stmt)
 }
 
 func (sh *shell) binary(cmd *syntax.BinaryCmd) status {
@@ -167,15 +168,15 @@ func (sh *shell) binary(cmd *syntax.BinaryCmd) status {
 		left := sh.statement(cmd.X)
 		before := *sh
 		both := left.and(sh.statement(cmd.Y))
-		both.forked = both.forked || left.canFail() && (sh.dir != before.dir || sh.pipefail != before.pipefail)
+		both.stateUnsure = both.stateUnsure || (left.canFail() && (sh.dir != before.dir || sh.pipefail != before.pipefail))
 		return both
 	case syntax.OrStmt:
 		if keepsFailure(cmd.Y) {
 			left := sh.statement(cmd.X)
-			left.forked = false // Nothing runs after its failure.
+			left.stateUnsure = false // Nothing runs after its failure.
 			return left
 		}
-		return sh.opaque(cmd)
+		return sh.skip(cmd)
 	}
 	left, right := *sh, *sh // Each side of a pipe is a subshell.
 	if sh.pipefail {
@@ -184,16 +185,16 @@ func (sh *shell) binary(cmd *syntax.BinaryCmd) status {
 	return right.statement(cmd.Y)
 }
 
-// opaque passes over a part that may or may not have run.
-func (sh *shell) opaque(node syntax.Node) status {
-	if calls(node, "cd", "pushd", "set") || calls(node, derailing...) {
+// skip passes over a part that may or may not have run, and which so proves nothing.
+func (sh *shell) skip(node syntax.Node) status {
+	if calls(node, "cd", "pushd", "set") || calls(node, controlBuiltins...) {
 		sh.dir = ""
 	}
-	return status{shared: true}
+	return status{otherCause: true}
 }
 
-// derailing are the builtins after which the text no longer tells what ran.
-var derailing = []string{"exit", "return", "exec", "eval", "trap", "alias", "popd", "builtin"}
+// controlBuiltins are the builtins after which the text no longer tells what ran.
+var controlBuiltins = []string{"exit", "return", "exec", "eval", "trap", "alias", "popd", "builtin"}
 
 func (sh *shell) call(words []string) status {
 	if len(words) == 0 {
@@ -208,15 +209,15 @@ func (sh *shell) call(words []string) status {
 	case name == "echo" || name == "true" || name == "pwd":
 		return status{}
 	case (name == "source" || name == ".") && filepath.Base(first(args)) == "activate":
-		_, err := os.Stat(resolve(sh.dir, args[0])) // A virtual environment that exists is entered.
-		return status{shared: err != nil}
-	case name == unknown || slices.Contains(derailing, name):
+		_, err := os.Stat(resolve(sh.dir, args[0])) // Entering a virtual environment cannot fail if it exists.
+		return status{otherCause: err != nil}
+	case name == unknown || slices.Contains(controlBuiltins, name):
 		sh.dir = ""
 	}
 	if check, ok := recognise(words, sh.dir, sh.custom); ok {
 		return status{checks: []Check{check}}
 	}
-	return status{shared: true}
+	return status{otherCause: true}
 }
 
 // changeDir follows cd into a folder that exists, where it cannot have failed.
@@ -224,13 +225,13 @@ func (sh *shell) changeDir(args []string) status {
 	args = slices.DeleteFunc(args, func(arg string) bool { return arg == "--" || arg == "-P" || arg == "-L" })
 	if len(args) != 1 || args[0] == "-" {
 		sh.dir = ""
-		return status{shared: true}
+		return status{otherCause: true}
 	}
 	sh.dir = resolve(sh.dir, args[0])
 	if info, err := os.Stat(sh.dir); err != nil || !info.IsDir() {
 		sh.dir = ""
 	}
-	return status{shared: sh.dir == ""}
+	return status{otherCause: sh.dir == ""}
 }
 
 func (sh *shell) set(args []string) {
@@ -238,9 +239,9 @@ func (sh *shell) set(args []string) {
 		switch {
 		case arg == "pipefail" && i > 0:
 			sh.pipefail = strings.HasPrefix(args[i-1], "-")
-		case arg == unknown || arg == "noexec" || arg == "onecmd" || strings.HasPrefix(arg, "-") && strings.ContainsAny(arg, "nt"):
+		case arg == unknown || arg == "noexec" || arg == "onecmd" || (strings.HasPrefix(arg, "-") && strings.ContainsAny(arg, "nt")):
 			sh.dir = "" // The shell may run nothing more.
-		case arg == "errexit" || strings.HasPrefix(arg, "-") && strings.Contains(arg, "e"):
+		case arg == "errexit" || (strings.HasPrefix(arg, "-") && strings.Contains(arg, "e")):
 			sh.errexit = true
 		}
 	}

@@ -13,29 +13,29 @@ type tool struct {
 	inner func(operands []string) []string
 	verbs int // how many operands a wrapper reads before that command
 
-	dirFlags   []string // name the project's folder, or a file in it
-	valueFlags []string // take the next word as their value
-	verbFlags  []string // count as operands
-	idleFlags  []string // make it succeed without checking
+	dirFlags     []string // name the project's folder, or a file in it
+	valueFlags   []string // take the next word as their value
+	verbFlags    []string // count as operands
+	noCheckFlags []string // make it succeed without checking
 }
 
 func toolNamed(name string) tool {
 	flags := strings.Fields
 	switch name {
 	case "go":
-		return tool{kind: goKind, dirFlags: flags("-C"), idleFlags: flags("-n -list --list")}
+		return tool{kind: goKind, dirFlags: flags("-C"), noCheckFlags: flags("-n -list --list")}
 	case "cargo":
-		return tool{kind: cargoKind, dirFlags: flags("--manifest-path"), idleFlags: flags("--list")}
+		return tool{kind: cargoKind, dirFlags: flags("--manifest-path"), noCheckFlags: flags("--list")}
 	case "pytest", "py.test":
 		return tool{
-			kind:      func(_, _ []string) Kind { return Test },
-			idleFlags: flags("--collect-only --co --fixtures --markers --setup-only --setup-plan -V"),
+			kind:         func(_, _ []string) Kind { return Test },
+			noCheckFlags: flags("--collect-only --co --fixtures --markers --setup-only --setup-plan -V"),
 		}
 	case "npm", "pnpm", "yarn", "bun":
 		manager := tool{
 			kind:     scriptKind,
 			dirFlags: flags("--prefix --dir --cwd -C"), valueFlags: flags("--filter -F --workspace"),
-			idleFlags: flags("--if-present --dry-run --listTests"),
+			noCheckFlags: flags("--if-present --dry-run --listTests"),
 		}
 		if name == "npm" { // pnpm's -w takes no value.
 			manager.valueFlags = append(manager.valueFlags, "-w")
@@ -45,16 +45,16 @@ func toolNamed(name string) tool {
 		return tool{
 			kind:     makeKind,
 			dirFlags: flags("-C --directory"), valueFlags: flags("-f --file -o -W"),
-			idleFlags: flags("--dry-run --just-print --recon --ignore-errors --question --touch"),
+			noCheckFlags: flags("--dry-run --just-print --recon --ignore-errors --question --touch"),
 		}
 	case "mvn", "mvnw":
 		return tool{
 			kind:     mavenKind,
 			dirFlags: flags("-f --file"), valueFlags: flags("-pl --projects -P"),
-			idleFlags: flags("-DskipTests -Dmaven.test.skip -Dmaven.test.failure.ignore -fn --fail-never -v"),
+			noCheckFlags: flags("-DskipTests -Dmaven.test.skip -Dmaven.test.failure.ignore -fn --fail-never -v"),
 		}
 	case "gradle", "gradlew":
-		return tool{kind: gradleKind, dirFlags: flags("-p --project-dir"), valueFlags: flags("-x --exclude-task --task"), idleFlags: flags("-m --dry-run")}
+		return tool{kind: gradleKind, dirFlags: flags("-p --project-dir"), valueFlags: flags("-x --exclude-task --task"), noCheckFlags: flags("-m --dry-run")}
 	}
 	return wrapperNamed(name)
 }
@@ -162,13 +162,14 @@ func targetKind(name string) Kind {
 	return ""
 }
 
-// makeIdleLetters are make's short idle flags, which may be run together, as in -sn.
-const makeIdleLetters = "niqtv"
+// makeNoCheckLetters are make's short flags with which it succeeds without
+// checking. They may be run together, as in -sn.
+const makeNoCheckLetters = "niqtv"
 
-// makeKind files "make lint test" under the weightiest of its targets.
+// makeKind gives "make lint test" the kind of its most important target.
 func makeKind(targets, args []string) Kind {
 	for _, arg := range args {
-		if letters, ok := strings.CutPrefix(arg, "-"); ok && strings.Trim(letters, "Bksw"+makeIdleLetters) == "" && strings.ContainsAny(letters, makeIdleLetters) {
+		if letters, ok := strings.CutPrefix(arg, "-"); ok && strings.Trim(letters, "Bksw"+makeNoCheckLetters) == "" && strings.ContainsAny(letters, makeNoCheckLetters) {
 			return ""
 		}
 	}
@@ -194,7 +195,7 @@ func gradleKind(tasks, args []string) Kind {
 	runsTests := func(task string) bool {
 		name := task[strings.LastIndex(task, ":")+1:]
 		prepares := slices.ContainsFunc([]string{"clean", "assemble", "compile", "install", "uninstall"}, func(verb string) bool { return strings.HasPrefix(name, verb) })
-		return name == "test" || name == "check" || name == "build" || strings.HasSuffix(name, "Test") && !prepares
+		return name == "test" || name == "check" || name == "build" || (strings.HasSuffix(name, "Test") && !prepares)
 	}
 	for i, arg := range args {
 		if (arg == "-x" || arg == "--exclude-task") && runsTests(first(args[i+1:])) {

@@ -5,8 +5,10 @@ import (
 	"runtime"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/askhook/askhook/agent/internal/tools"
+	"github.com/askhook/askhook/openapi/display"
 )
 
 const maxProjectNotes = 32 << 10
@@ -25,7 +27,7 @@ func systemPrompt(workspace tools.Workspace, platform string, now time.Time) str
 	prompt := fmt.Sprintf("%s\n\nWorkspace: %s\nSystem: %s\nThe user writes from: %s\nDate: %s",
 		instructions, workspace.Dir, runtime.GOOS, platform, now.Format(time.DateOnly))
 	if notes, err := workspace.Read("AGENTS.md"); err == nil {
-		prompt += "\n\nThe project's notes for agents, from AGENTS.md:\n\n" + strings.ToValidUTF8(notes[:min(len(notes), maxProjectNotes)], "")
+		prompt += "\n\nThe project's notes for agents, from AGENTS.md:\n\n" + display.Head(strings.ToValidUTF8(notes, ""), maxProjectNotes, utf8.RuneLen)
 	}
 	return prompt
 }

@@ -11,6 +11,7 @@ import (
 	mcpgo "github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/askhook/askhook/openapi"
+	"github.com/askhook/askhook/openapi/display"
 )
 
 const (
@@ -18,8 +19,8 @@ const (
 	cutMarker      = "\n… [truncated at 64 KiB]"
 )
 
-// envelope turns a tool's result into ours. Its size never changes Ok.
-func envelope(result *mcpgo.CallToolResult) openapi.MCPResult {
+// convertResult turns a tool's result into an MCPResult. One that is too large is cut, and stays Ok.
+func convertResult(result *mcpgo.CallToolResult) openapi.MCPResult {
 	var blocks []string
 	for _, content := range result.Content {
 		if block, ok := mcpgo.AsTextContent(content); ok {
@@ -46,15 +47,12 @@ func failure(err error) openapi.MCPResult {
 	return openapi.MCPResult{Error: text, Truncated: truncated}
 }
 
+// cut shortens text to maxResultBytes plus the marker, and reports whether it did.
 func cut(text string) (string, bool) {
-	if len(text) <= maxResultBytes {
-		return text, false
+	if head := display.Head(text, maxResultBytes, utf8.RuneLen); len(head) < len(text) {
+		return head + cutMarker, true
 	}
-	end := maxResultBytes
-	for end > 0 && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return text[:end] + cutMarker, true
+	return text, false
 }
 
 // asObject checks a call's arguments. None at all become an empty object.

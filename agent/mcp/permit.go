@@ -40,7 +40,7 @@ func (p *Pool) permit(plugin, server string) error {
 // checkTrust refuses an unapproved call that an untrusted server's current
 // list does not mark read-only.
 func checkTrust(entry ServerEntry, tool Tool, listed []mcpgo.Tool) error {
-	approved := tool.NeedsApproval
+	approved := tool.NeedsApproval // The caller of [Pool.Call] has then got the approval.
 	if !entry.Untrusted || approved || slices.ContainsFunc(listed, func(t mcpgo.Tool) bool { return t.Name == tool.Name && readOnly(t) }) {
 		return nil
 	}

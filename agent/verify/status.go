@@ -13,7 +13,7 @@ type turn struct {
 	changed  []string // sorted and unique
 	nudges   int      // by verify-on-stop
 	rounds   int      // by pre_verify
-	lastSent string   // how the last of those messages began
+	lastSent string   // the start of the last message that continued the turn
 }
 
 func currentTurn(records []record) turn {
@@ -47,8 +47,8 @@ const (
 	failed     state = "failed"
 )
 
-// standing is what a ledger says of one workspace.
-type standing struct {
+// workspaceStatus is what a ledger says of one workspace.
+type workspaceStatus struct {
 	root     string
 	changed  []string // code changed in this turn
 	lastEdit time.Time
@@ -56,7 +56,7 @@ type standing struct {
 	fresh    bool // a check has passed since the last code edit
 }
 
-func (s *standing) state() state {
+func (s *workspaceStatus) state() state {
 	switch {
 	case len(s.failures()) > 0:
 		return failed
@@ -68,7 +68,7 @@ func (s *standing) state() state {
 	return unverified
 }
 
-func (s *standing) failures() []record {
+func (s *workspaceStatus) failures() []record {
 	var failures []record
 	for _, kind := range evidence.Kinds() {
 		if run, ok := s.lastRun[kind]; ok && *run.ExitCode != 0 {
@@ -79,21 +79,21 @@ func (s *standing) failures() []record {
 }
 
 // add notes a check. Checks may run at once and end in any order, so a pass
-// answers only for the edits and the failures that came before its start.
-func (s *standing) add(run record) {
+// covers only the edits and the failures that came before its start.
+func (s *workspaceStatus) add(run record) {
 	last, ran := s.lastRun[run.Kind]
 	if *run.ExitCode == 0 && ran && *last.ExitCode != 0 && run.Time.Before(last.Time) {
 		return
 	}
 	s.lastRun[run.Kind] = run
-	s.fresh = s.fresh || *run.ExitCode == 0 && !run.Time.Before(s.lastEdit)
+	s.fresh = s.fresh || (*run.ExitCode == 0 && !run.Time.Before(s.lastEdit))
 }
 
 // unproven returns the workspaces whose code changed in the current turn and
-// that do not pass, in the order that the session met them.
-func unproven(records []record) []*standing {
-	var all standings
-	now := workspaces{}
+// that do not pass, in the order of their first records.
+func unproven(records []record) []*workspaceStatus {
+	var all statusList
+	roots := workspaceCache{}
 	for _, r := range records {
 		switch {
 		case r.Type == turnRecord:
@@ -105,27 +105,27 @@ func unproven(records []record) []*standing {
 				s.fresh = false
 			}
 		case r.Type == editRecord && !isProse(r.Path):
-			s := all.of(now.of(filepath.Dir(r.Path), r.Workspace))
+			s := all.of(roots.of(filepath.Dir(r.Path), r.Workspace))
 			s.changed, s.lastEdit, s.fresh = append(s.changed, r.Path), r.Time, false
 		case r.Type == checkRecord:
-			all.of(now.of(r.Path, r.Workspace)).add(r)
+			all.of(roots.of(r.Path, r.Workspace)).add(r)
 		}
 	}
 	for _, s := range all {
 		slices.Sort(s.changed)
 		s.changed = slices.Compact(s.changed)
 	}
-	return slices.DeleteFunc(all, func(s *standing) bool {
+	return slices.DeleteFunc(all, func(s *workspaceStatus) bool {
 		return s.root == "" || len(s.changed) == 0 || s.state() == passed
 	})
 }
 
-// workspaces remembers which workspace each folder is in.
-type workspaces map[string]string
+// workspaceCache remembers which workspace each folder is in.
+type workspaceCache map[string]string
 
-// of returns the workspace that dir is in by now, since a new project's first
-// files come before its go.mod or its .git. One that is gone keeps its records.
-func (w workspaces) of(dir, recorded string) string {
+// of looks up dir's workspace again, and does not trust the recorded one: a new project's
+// first files are written before its go.mod or .git exists. The recorded one stays only if it was deleted.
+func (w workspaceCache) of(dir, recorded string) string {
 	if _, known := w[dir]; !known {
 		w[dir] = recorded
 		if recorded == "" || has(recorded, ".") {
@@ -135,16 +135,16 @@ func (w workspaces) of(dir, recorded string) string {
 	return w[dir]
 }
 
-type standings []*standing
+type statusList []*workspaceStatus
 
-// of finds or adds a workspace's standing.
-func (all *standings) of(root string) *standing {
+// of finds or adds a workspace's status.
+func (all *statusList) of(root string) *workspaceStatus {
 	for _, s := range *all {
 		if s.root == root {
 			return s
 		}
 	}
-	s := &standing{root: root, lastRun: map[evidence.Kind]record{}}
+	s := &workspaceStatus{root: root, lastRun: map[evidence.Kind]record{}}
 	*all = append(*all, s)
 	return s
 }
