@@ -60,6 +60,7 @@ linters:
             - github.com/askhook/askhook/openapi
             - github.com/askhook/askhook/agent/hooks
             - github.com/askhook/askhook/agent/verify
+            - github.com/askhook/askhook/agent/internal/files
           deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
         mcp:
           list-mode: lax
@@ -90,6 +91,7 @@ linters:
             - github.com/askhook/askhook/agent/clarify
             - github.com/askhook/askhook/agent/verify
             - github.com/askhook/askhook/agent/bridge/internal/adapter
+            - github.com/askhook/askhook/agent/internal/files
             - github.com/askhook/askhook/agent/internal/proctree
           deny: [{pkg: github.com/askhook/askhook, desc: see the folder table in docs/architecture.md}]
         agent:

@@ -244,7 +244,7 @@ func encode(value any) json.RawMessage {
 func joinNonBlank(texts []string, separator string) string {
 	var kept []string
 	for _, text := range texts {
-		if text = strings.TrimSpace(text); text != "" {
+		if text := strings.TrimSpace(text); text != "" {
 			kept = append(kept, text)
 		}
 	}

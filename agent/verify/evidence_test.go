@@ -8,6 +8,9 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/askhook/askhook/agent/hooks"
+	"github.com/askhook/askhook/agent/internal/files"
 )
 
 func TestStateFollowsEditsAndChecks(t *testing.T) {
@@ -101,7 +104,7 @@ func TestAWorkspaceIsTheSameThroughALink(t *testing.T) {
 
 func TestAFileWrittenBeforeItsProjectFileCounts(t *testing.T) {
 	r := newRig(t)
-	r.root = realPath(t.TempDir())
+	r.root = files.RealPath(t.TempDir())
 	r.edit("main.go")
 	r.write("go.mod", "")
 	r.expect(unverified)

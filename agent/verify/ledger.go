@@ -6,13 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
+	"github.com/askhook/askhook/agent/internal/files"
 	"github.com/askhook/askhook/agent/verify/internal/evidence"
 )
 
@@ -103,7 +102,7 @@ func (l ledger) append(records ...record) error {
 
 // read returns the records, oldest first. A missing ledger is an empty one.
 func (l ledger) read() ([]record, error) {
-	content, err := l.tail()
+	content, err := files.Tail(string(l), maxLedgerBytes)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("read evidence: %w", err)
 	}
@@ -121,36 +120,6 @@ func (l ledger) read() ([]record, error) {
 	return records, nil
 }
 
-func (l ledger) tail() ([]byte, error) {
-	file, err := os.Open(string(l))
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	return io.ReadAll(io.NewSectionReader(file, max(0, info.Size()-maxLedgerBytes), maxLedgerBytes))
-}
-
 // Prune removes the ledgers in dir that were last written more than age ago.
 // It touches no other file.
-func Prune(dir string, age time.Duration) error {
-	entries, err := os.ReadDir(dir)
-	failures := []error{err}
-	for _, entry := range entries {
-		if !strings.HasSuffix(entry.Name(), ledgerSuffix) {
-			continue
-		}
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > age {
-			failures = append(failures, os.Remove(filepath.Join(dir, entry.Name())))
-		}
-	}
-	for _, err := range failures {
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("prune ledgers: %w", err)
-		}
-	}
-	return nil
-}
+func Prune(dir string, age time.Duration) error { return files.Prune(dir, ledgerSuffix, age) }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/askhook/askhook/agent/internal/files"
 )
 
 const (
@@ -70,7 +72,7 @@ func writeList(text *strings.Builder, heading string, items []string) {
 func suggestions(w *workspaceStatus, configured []string) []string {
 	var projects []string
 	for _, path := range w.changed {
-		dir := nearestWith(realPath(filepath.Dir(path)), projectFiles...)
+		dir := nearestWith(files.RealPath(filepath.Dir(path)), projectFiles...)
 		if strings.HasPrefix(dir, w.root+string(filepath.Separator)) && !slices.Contains(projects, dir) {
 			projects = append(projects, dir)
 		}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/askhook/askhook/agent/hooks"
+	"github.com/askhook/askhook/agent/internal/files"
 )
 
 // rig is a session in a Go project. It opens the session afresh for each
@@ -26,7 +27,7 @@ func newRig(t *testing.T) *rig {
 		t.Setenv("ASKHOOK_"+name, "")
 		t.Setenv("HERMES_"+name, "")
 	}
-	r := &rig{T: t, root: realPath(t.TempDir()), sessions: filepath.Join(t.TempDir(), "sessions"), settings: Settings{OnStop: "true", MaxNudges: 3}}
+	r := &rig{T: t, root: files.RealPath(t.TempDir()), sessions: filepath.Join(t.TempDir(), "sessions"), settings: Settings{OnStop: "true", MaxNudges: 3}}
 	r.write("go.mod", "module shop")
 	return r
 }

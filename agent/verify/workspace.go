@@ -2,11 +2,12 @@ package verify
 
 import (
 	"encoding/json"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/askhook/askhook/agent/internal/files"
 )
 
 var projectFiles = []string{
@@ -21,7 +22,7 @@ func workspaceOf(dir string) string {
 	if !filepath.IsAbs(dir) {
 		return ""
 	}
-	dir = realPath(filepath.Clean(dir))
+	dir = files.RealPath(filepath.Clean(dir))
 	if root := nearestWith(dir, ".git"); root != "" {
 		return root
 	}
@@ -46,17 +47,6 @@ func has(dir string, names ...string) bool {
 	})
 }
 
-// realPath resolves the links in as much of path as still exists.
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
-	}
-	return path
-}
-
 // isProse reports whether a file is one that no check could say anything about.
 func isProse(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
@@ -72,8 +62,8 @@ func isProse(path string) bool {
 // checksIn returns the checks that the project files in dir suggest.
 func checksIn(dir string) []string {
 	var checks []string
-	suggest := func(command string, files ...string) {
-		if has(dir, files...) {
+	suggest := func(command string, names ...string) {
+		if has(dir, names...) {
 			checks = append(checks, command)
 		}
 	}
@@ -90,8 +80,12 @@ func checksIn(dir string) []string {
 	suggest(wrapped("gradle", "gradlew")+" test", "build.gradle", "build.gradle.kts")
 
 	var manifest struct{ Scripts map[string]string }
-	_ = json.Unmarshal(readHead(filepath.Join(dir, "package.json")), &manifest) // A broken one suggests no checks.
-	makefile := "\n" + string(readHead(filepath.Join(dir, "Makefile")))
+	read := func(name string) []byte {
+		content, _ := files.Head(filepath.Join(dir, name), 1<<20) // Most projects lack it.
+		return content
+	}
+	_ = json.Unmarshal(read("package.json"), &manifest) // A broken one suggests no checks.
+	makefile := "\n" + string(read("Makefile"))
 	for _, target := range []string{"test", "check", "lint", "typecheck", "build"} {
 		if script := manifest.Scripts[target]; script != "" && !strings.Contains(script, "no test specified") {
 			checks = append(checks, packageManager(dir)+" run "+target)
@@ -123,18 +117,4 @@ func packageManager(dir string) string {
 		return "bun"
 	}
 	return "npm"
-}
-
-// readHead returns the start of a regular file, or nothing.
-func readHead(path string) []byte {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	content, _ := io.ReadAll(io.LimitReader(file, 1<<20))
-	return content
 }

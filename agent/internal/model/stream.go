@@ -68,7 +68,8 @@ func readReply(stream io.Reader, onText func(string)) (Reply, error) {
 	lines.Buffer(nil, maxStreamBytes)
 	for lines.Scan() {
 		data, isData := strings.CutPrefix(lines.Text(), "data:")
-		if data = strings.TrimSpace(data); !isData || data == "" {
+		data = strings.TrimSpace(data)
+		if !isData || data == "" {
 			continue
 		}
 		if data == "[DONE]" {

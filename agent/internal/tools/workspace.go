@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/askhook/askhook/agent/internal/files"
 )
 
 const maxFileBytes = 16 << 20
@@ -23,30 +25,16 @@ type Workspace struct {
 // OpenWorkspace checks the folder. The file tools also stay out of any private
 // folder that lies inside it.
 func OpenWorkspace(dir string, private []string) (Workspace, error) {
-	w := Workspace{Dir: realPath(dir)}
+	w := Workspace{Dir: files.RealPath(dir)}
 	if info, err := os.Stat(w.Dir); err != nil || !info.IsDir() {
 		return w, fmt.Errorf("the workspace %s is not a folder. Create it, or name another", dir)
 	}
 	for _, folder := range private {
-		if name, err := filepath.Rel(w.Dir, realPath(folder)); err == nil && filepath.IsLocal(name) {
+		if name, err := filepath.Rel(w.Dir, files.RealPath(folder)); err == nil && filepath.IsLocal(name) {
 			w.private = append(w.private, name)
 		}
 	}
 	return w, nil
-}
-
-// realPath makes a path absolute and resolves the links of the part that exists.
-func realPath(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
-	}
-	return path
 }
 
 // locate returns the name, within the workspace, of the file that path leads
@@ -60,7 +48,7 @@ func (w Workspace) locate(path string) (string, error) {
 	if !filepath.IsAbs(path) {
 		full = filepath.Join(w.Dir, path)
 	}
-	name, err := filepath.Rel(w.Dir, realPath(full))
+	name, err := filepath.Rel(w.Dir, files.RealPath(full))
 	if err != nil || !filepath.IsLocal(name) || strings.HasPrefix(path, "~/") {
 		return "", fmt.Errorf("%s is outside the workspace, %s", path, w.Dir)
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/askhook/askhook/agent/internal/files"
 	"github.com/askhook/askhook/agent/internal/model"
 )
 
@@ -76,42 +77,24 @@ func (s Store) Read(id string) ([]model.Message, error) {
 }
 
 // IDs lists the transcripts whose id has the prefix, last written first.
-func (s Store) IDs(prefix string) []string {
-	var ids []string
-	for _, file := range s.files(prefix) {
-		ids = append(ids, strings.TrimSuffix(file.Name(), suffix))
+func (s Store) IDs(prefix string) (ids []string) {
+	entries, _ := os.ReadDir(string(s)) // no folder, no transcripts
+	written := map[string]time.Time{}
+	for _, entry := range slices.Backward(entries) { // so that the later id wins a tie
+		id, isTranscript := strings.CutSuffix(entry.Name(), suffix)
+		if !isTranscript || !strings.HasPrefix(id, prefix) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil {
+			ids, written[id] = append(ids, id), info.ModTime()
+		}
 	}
+	slices.SortStableFunc(ids, func(a, b string) int { return written[b].Compare(written[a]) })
 	return ids
 }
 
 // Prune removes the transcripts that were last written more than age ago.
-func (s Store) Prune(age time.Duration) error {
-	var failures []error
-	for _, file := range s.files("") {
-		if time.Since(file.ModTime()) <= age {
-			continue
-		}
-		if err := os.Remove(filepath.Join(string(s), file.Name())); !errors.Is(err, fs.ErrNotExist) {
-			failures = append(failures, err)
-		}
-	}
-	return errors.Join(failures...)
-}
-
-func (s Store) files(prefix string) []fs.FileInfo {
-	entries, _ := os.ReadDir(string(s)) // no folder, no transcripts
-	var files []fs.FileInfo
-	for _, entry := range slices.Backward(entries) { // so that the later id wins a tie
-		if !strings.HasPrefix(entry.Name(), prefix) || !strings.HasSuffix(entry.Name(), suffix) {
-			continue
-		}
-		if info, err := entry.Info(); err == nil {
-			files = append(files, info)
-		}
-	}
-	slices.SortStableFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
-	return files
-}
+func (s Store) Prune(age time.Duration) error { return files.Prune(string(s), suffix, age) }
 
 func (s Store) path(id string) string { return filepath.Join(string(s), id+suffix) }
 

@@ -2,6 +2,7 @@ package bridgetest
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"strings"
 	"testing"
@@ -16,7 +17,7 @@ func (r *Replay) Pending(n int) []openapi.Question {
 	r.Helper()
 	questions := r.Service.Pending()
 	if len(questions) != n {
-		r.Fatalf("%d questions are pending, want %d: %+v\n%s", len(questions), n, questions, r.Logged())
+		r.Fatalf("%d questions are pending, want %d: %.2000s\n%s", len(questions), n, fmt.Sprintf("%+v", questions), r.Logged())
 	}
 	return questions
 }

@@ -3,12 +3,12 @@ package codex
 import (
 	"bytes"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/askhook/askhook/agent/bridge/internal/adapter"
+	"github.com/askhook/askhook/agent/internal/files"
 )
 
 // A transcriptItem is a finished command in Codex's transcript, which is the
@@ -37,7 +37,8 @@ func findItem(transcript, callID string) transcriptItem {
 		return transcriptItem{}
 	}
 	for _, limit := range []int64{64 << 10, 4 << 20} { // The short read is nearly always enough.
-		for _, line := range slices.Backward(bytes.Split(tail(transcript, limit), []byte("\n"))) {
+		tail, _ := files.Tail(transcript, limit)
+		for _, line := range slices.Backward(bytes.Split(tail, []byte("\n"))) {
 			if !bytes.Contains(line, []byte(callID)) {
 				continue
 			}
@@ -53,20 +54,4 @@ func findItem(transcript, callID string) transcriptItem {
 		}
 	}
 	return transcriptItem{}
-}
-
-// tail returns the end of a regular file, or nothing.
-func tail(path string, limit int64) []byte {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	content := make([]byte, min(limit, info.Size()))
-	n, _ := file.ReadAt(content, info.Size()-int64(len(content)))
-	return content[:n]
 }

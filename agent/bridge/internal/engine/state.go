@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/oklog/ulid/v2"
 
@@ -132,19 +131,4 @@ func (s stateDir) clear(kinds ...markerKind) (removed int) {
 		}
 	}
 	return removed
-}
-
-// pruneStates removes the state of sessions that have been quiet for longer than age.
-func pruneStates(sessions string, age time.Duration) error {
-	entries, _ := os.ReadDir(sessions)
-	var failures []error
-	for _, entry := range entries {
-		if !strings.HasSuffix(entry.Name(), stateSuffix) {
-			continue
-		}
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > age {
-			failures = append(failures, os.RemoveAll(filepath.Join(sessions, entry.Name())))
-		}
-	}
-	return errors.Join(failures...)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/askhook/askhook/agent/bridge/internal/adapter"
 	"github.com/askhook/askhook/agent/hooks"
+	"github.com/askhook/askhook/agent/internal/files"
 	"github.com/askhook/askhook/agent/verify"
 	"github.com/askhook/askhook/openapi"
 )
@@ -41,7 +42,7 @@ func (e *engine) startSession(ctx context.Context, reason string) error {
 	}
 	e.state.remove(endedFile)
 	e.hooks().Observe(ctx, hooks.SessionStart{Origin: e.origin, Reason: reason})
-	return errors.Join(verify.Prune(e.config.Sessions, keepSessionsFor), pruneStates(e.config.Sessions, keepSessionsFor))
+	return errors.Join(verify.Prune(e.config.Sessions, keepSessionsFor), files.Prune(e.config.Sessions, stateSuffix, keepSessionsFor))
 }
 
 func (e *engine) endSession(ctx context.Context, reason string) error {

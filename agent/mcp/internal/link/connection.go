@@ -46,7 +46,7 @@ func (t Target) redact(err error) string {
 		secrets = append(secrets, u.Path, u.RawQuery)
 	}
 	for _, secret := range secrets {
-		if secret = strings.TrimPrefix(secret, "Bearer "); len(secret) >= shortestSecret {
+		if secret := strings.TrimPrefix(secret, "Bearer "); len(secret) >= shortestSecret {
 			text = strings.ReplaceAll(text, secret, "[hidden]")
 		}
 	}
