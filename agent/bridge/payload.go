@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
 	"time"
 
 	"github.com/askhook/askhook/agent/bridge/internal/adapter"
@@ -13,21 +14,38 @@ import (
 
 const maxPayloadBytes = 16 << 20
 
-// readPayload decodes one JSON value into payload. It gives up after a second,
-// in case the input stays open and brings no whole value.
+// readPayload decodes one JSON value into payload. It gives up after waiting a
+// second for input, in case that stays open and brings no whole value. The time
+// that decoding takes does not count.
 func readPayload(input io.Reader, payload adapter.Adapter) error {
 	done := make(chan error, 1)
-	go func() { done <- decodePayload(input, payload) }()
+	watched := &watchedReader{Reader: input}
+	go func() { done <- decodePayload(watched, payload) }()
 	// Twenty short timers and not one long one: if a busy machine pauses this
 	// process, the pause uses up only one of them.
-	for range 20 {
+	for timeouts := 0; timeouts < 20; {
 		select {
 		case err := <-done:
 			return err
 		case <-time.After(50 * time.Millisecond):
+			if watched.reading.Load() {
+				timeouts++
+			}
 		}
 	}
 	return errors.New("no payload arrived on standard input: this command is for an agent to run")
+}
+
+// A watchedReader shows whether a Read is in progress.
+type watchedReader struct {
+	io.Reader
+	reading atomic.Bool
+}
+
+func (r *watchedReader) Read(p []byte) (int, error) {
+	r.reading.Store(true)
+	defer r.reading.Store(false)
+	return r.Reader.Read(p)
 }
 
 func decodePayload(input io.Reader, payload adapter.Adapter) error {
