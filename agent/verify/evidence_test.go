@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/askhook/askhook/agent/hooks"
 	"github.com/askhook/askhook/agent/internal/files"
 )
 
