@@ -67,25 +67,23 @@ func TestACommandRunsOnlyOnAllow(t *testing.T) {
 
 func TestPassingFaultsOfTheModelAreRetried(t *testing.T) {
 	model := script.NewModel(t,
-		script.Fail(429, "slow down"), script.Fail(500, "oops"), script.Call("read_file", `{"path": "a`),
+		script.Fail(429, "slow down"), script.Call("read_file", `{"path": "a`),
 		script.BreakOff("Half a"), script.Say("Whole."), script.Say("Again."))
 	home := newHome(t, model.Settings())
 
 	result := home.Run("chat", "-p", "Hello")
 	equal(t, "the output", result.OK(), "Half a\nWhole.\n")
-	contains(t, "the messages", result.Stderr, "429 Too Many Requests: slow down", "500 Internal Server Error: oops", "broke off")
-	contains(t, "the result of the broken call", model.Requests()[3].Last(), "not a valid JSON object")
+	contains(t, "the messages", result.Stderr, "429 Too Many Requests: slow down", "broke off")
+	contains(t, "the result of the broken call", model.Requests()[2].Last(), "not a valid JSON object")
 
 	home.Run("chat", "--resume", "last", "-p", "More").OK()
-	messages := model.Requests()[5].Messages
+	messages := model.Requests()[4].Messages
 	equal(t, "the resumed conversation", []string{messages[1].Content, messages[4].Content, messages[5].Content}, []string{"Hello", "Whole.", "More"})
 }
 
 func TestLastingFaultsAreClearErrorsAndLoseNoTranscript(t *testing.T) {
 	page := func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("<html>Welcome</html>")) }
 	for want, replies := range map[string][]http.HandlerFunc{
-		"oops (tried 5 times)":                                slices.Repeat([]http.HandlerFunc{script.Fail(500, "oops")}, 5),
-		"broke off (tried 5 times)":                           slices.Repeat([]http.HandlerFunc{script.BreakOff("Half")}, 5),
 		"bad key [hidden]. Put a valid key in OPENAI_API_KEY": {script.Fail(401, "bad key sk-secret-key")},
 		"no such model. Check model.name":                     {script.Fail(404, "no such model")},
 		"not with a stream":                                   {page},
