@@ -52,7 +52,7 @@ func claudeRuns(command string) step { return step{tool: "Bash", input: object{"
 
 func (s *session) awaitNoHook() {
 	s.Helper()
-	rig.Eventually(s, "the waiting hook to end", func() bool { return len(s.running("askhook hook")) == 0 })
+	rig.Eventually(s, "the waiting hook to end", func() bool { return len(s.running("askhook-hook")) == 0 })
 }
 
 func TestClaudeQuestions(t *testing.T) {
@@ -70,7 +70,7 @@ func TestClaudeQuestions(t *testing.T) {
 
 	s.prompt("answer in the terminal", claudeAsks(object{"question": "Which cache?", "header": "Cache", "multiSelect": false, "options": options("Redis", "None")}))
 	q := s.service.AwaitPending(1)[0]
-	if s.tray.Await(q.Question); len(s.running("askhook hook")) == 0 {
+	if s.tray.Await(q.Question); len(s.running("askhook-hook")) == 0 {
 		t.Error("no hook waits")
 	}
 	s.press("Enter", "enter to select")

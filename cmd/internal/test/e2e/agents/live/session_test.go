@@ -68,7 +68,8 @@ func (s *session) has(file string) bool {
 
 // start connects a client with `askhook setup`, and runs it in a terminal of its own.
 func (s *session) start(client string, env []string, args ...string) {
-	s.service.Run("setup", client).OK()
+	askhook, _ := rig.Install(s)
+	rig.Start(s, s.service.Program(askhook, "setup", client)).Wait().OK()
 	folder := rig.Must(os.MkdirTemp("", "tmux"))(s) // t.TempDir can be too long for a socket.
 	s.socket = filepath.Join(folder, "socket")
 	s.Cleanup(func() {
