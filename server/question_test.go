@@ -189,6 +189,32 @@ func TestStoppingEndsAWaitWithTheQuestionPending(t *testing.T) {
 	}
 }
 
+func TestSearchFindsWhatAPersonRemembers(t *testing.T) {
+	r := newRig(t)
+	long := strings.Repeat("x", 60_000)
+	r.answer(r.ask(`{"question": "one", "kind": "approval", "detail": "git push --force", "agent": "claude"}`), `{"choices": ["Deny"]}`).want(200)
+	r.answer(r.ask(`{"question": "two", "kind": "approval", "detail": "git status"}`), `{"choices": ["Allow"]}`).want(200)
+	r.ask(`{"question": "three", "kind": "approval", "detail": "` + long + `"}`)
+	r.ask(`{"question": "four", "choices": ["Postgres", "SQLite"]}`)
+
+	for search, want := range map[string]string{
+		"git": "two,one", "force  GIT": "one", "git sqlite": "", "Claude Code": "one", "admin": "two,one", "Deny": "one", "Allow": "two", "sqlite": "four",
+		long: "three", long + "x": "", strings.Repeat("x ", 30_000): "three",
+	} {
+		var got []string
+		for cursor := new(""); cursor != nil; {
+			page := get[openapi.QuestionList](r, "/v1/questions?limit=1&order=newest&search="+url.QueryEscape(search)+"&cursor="+*cursor)
+			for _, q := range page.Items {
+				got = append(got, q.Question)
+			}
+			cursor = page.NextCursor
+		}
+		if strings.Join(got, ",") != want {
+			t.Errorf("%.40q finds %q, want %s", search, got, want)
+		}
+	}
+}
+
 func TestQuestionsAreListedByFilterAndPage(t *testing.T) {
 	r := newRig(t)
 	r.ask(`{"question": "one 100%", "session_id": "s1", "group": "g"}`)

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/askhook/askhook/openapi"
@@ -68,23 +67,9 @@ func (s *Store) Questions(ctx context.Context, f QuestionFilter, r Range) (Page[
 	c.filter("group_key = ?", f.Group)
 	c.filter("ref = ?", f.Ref)
 	if f.Search != "" {
-		literal := strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(searchable(f.Search))
-		c.add("search LIKE ? ESCAPE '!'", "%"+literal+"%")
-		defer s.acquireScan()()
+		return s.search(ctx, c, f.Search, r)
 	}
 	return page(ctx, s.read, scanQuestion, selectQuestions, "seq", c, r)
-}
-
-func searchable(text string) string {
-	return strings.ToLower(strings.ReplaceAll(text, "\x00", ""))
-}
-
-func searchText(q openapi.Question) string {
-	parts := append([]string{q.Question, q.Agent, q.Cwd}, q.Choices...)
-	if q.Answer != nil {
-		parts = append(parts, q.Answer.Text)
-	}
-	return searchable(strings.Join(parts, "\n"))
 }
 
 // PendingQuestions counts the questions that are not settled.
@@ -95,10 +80,11 @@ func (tx *Tx) AddQuestion(q openapi.Question, eventType string) {
 	document := tx.marshal(q)
 	event := tx.Publish(eventType, q.SessionID, document)
 	lease := time.Duration(q.LeaseSeconds) * time.Second
+	// Nothing reads the search column, but it may not be NULL.
 	tx.execWithoutFlush(`INSERT INTO questions (seq, id, status, session_id, group_key, ref, lease, expires_at, deadline, search, document)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, '', ?)`,
 		event.Seq, q.ID, string(q.Status), q.SessionID, q.Group, q.Ref, lease.Microseconds(),
-		nullable(q.ExpiresAt), nullable(q.ExpiresAt), searchText(q), document)
+		nullable(q.ExpiresAt), nullable(q.ExpiresAt), document)
 	if lease > 0 {
 		tx.HoldLease(q.ID, noWaiter, 0)
 	}
@@ -111,8 +97,8 @@ func (tx *Tx) AddQuestion(q openapi.Question, eventType string) {
 func (tx *Tx) SettleQuestion(q openapi.Question, eventType string) {
 	document := tx.marshal(q)
 	event := tx.Publish(eventType, q.SessionID, document)
-	tx.execWithoutFlush("UPDATE questions SET status = ?, deadline = NULL, settled_seq = ?, settled_at = ?, search = ?, document = ? WHERE id = ?",
-		string(q.Status), event.Seq, nullable(q.ResolvedAt), searchText(q), document, q.ID)
+	tx.execWithoutFlush("UPDATE questions SET status = ?, deadline = NULL, settled_seq = ?, settled_at = ?, document = ? WHERE id = ?",
+		string(q.Status), event.Seq, nullable(q.ResolvedAt), document, q.ID)
 	if q.LeaseSeconds > 0 {
 		tx.execWithoutFlush("DELETE FROM holds WHERE question_id = ?", q.ID)
 	}
