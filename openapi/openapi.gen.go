@@ -413,7 +413,7 @@ type Endpoint struct {
 	// Format The shape of the body. Left out, it is guessed from a well-known URL, and is otherwise `standard`.
 	Format Format `json:"format"`
 
-	// Headers Each value reads `[hidden]`. Sent back in a change, that keeps the stored value.
+	// Headers Each value reads `[hidden]`. Sent back in a change, that keeps the stored value, and a value that only contains it is refused.
 	Headers        map[string]string `json:"headers"`
 	Health         EndpointHealth    `json:"health"`
 	ID             string            `json:"id"`
@@ -847,10 +847,13 @@ type SignInLink struct {
 // Token Examples: {"created_at":"2026-12-25T09:00:00Z","id":"tok_01KDB2R7Q0B3D5F7H9K1M3P5RT","name":"laptop","role":"responder"}
 type Token struct {
 	CreatedAt time.Time `json:"created_at"`
-	ID        string    `json:"id"`
-	Name      string    `json:"name"`
-	Plugin    string    `json:"plugin,omitempty"`
-	Role      Role      `json:"role"`
+
+	// HomeFile `token` or `agent-token`, if that file in the home folder of the node that replied holds this token. Programs on that machine use it, and once it is revoked they fail until the service restarts.
+	HomeFile string `json:"home_file,omitempty"`
+	ID       string `json:"id"`
+	Name     string `json:"name"`
+	Plugin   string `json:"plugin,omitempty"`
+	Role     Role   `json:"role"`
 
 	// Token Only when it is made.
 	Token string `json:"token,omitempty"`
@@ -1034,7 +1037,7 @@ type ListQuestionsParams struct {
 	Group     string         `form:"group,omitempty" json:"group,omitempty"`
 	Ref       string         `form:"ref,omitempty" json:"ref,omitempty"`
 
-	// Search Text to find in the question, its choices, its answer, its agent or its directory. Case is ignored.
+	// Search Words that must each be in the question, its detail, its choices, its answer, the name of who answered, its agent's name or title, or its directory. Case is ignored. Of an approval's choices, only the chosen one counts.
 	Search string `form:"search,omitempty" json:"search,omitempty"`
 	Order  Order  `form:"order,omitempty" json:"order,omitempty" validate:"omitempty,oneof=oldest newest"`
 
@@ -1352,7 +1355,7 @@ type ClientInterface interface {
 
 	// RotateSecret Make a new secret
 	//
-	// The old secret and the new one both sign for 24 hours.
+	// The old secret and the new one both sign for 24 hours. `X-Hermes-Signature-256` holds one signature, and uses the new secret at once.
 	//
 	// Corresponds with POST /v1/endpoints/{id}/rotate-secret (the `RotateSecret` operationId).
 	RotateSecret(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -1959,7 +1962,7 @@ func (c *Client) RecoverEndpoint(ctx context.Context, id ID, body RecoverEndpoin
 
 // RotateSecret Make a new secret
 //
-// The old secret and the new one both sign for 24 hours.
+// The old secret and the new one both sign for 24 hours. `X-Hermes-Signature-256` holds one signature, and uses the new secret at once.
 //
 // Corresponds with POST /v1/endpoints/{id}/rotate-secret (the `RotateSecret` operationId).
 func (c *Client) RotateSecret(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -4367,7 +4370,7 @@ type ClientWithResponsesInterface interface {
 
 	// RotateSecretWithResponse Make a new secret
 	//
-	// The old secret and the new one both sign for 24 hours.
+	// The old secret and the new one both sign for 24 hours. `X-Hermes-Signature-256` holds one signature, and uses the new secret at once.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -6934,7 +6937,7 @@ func (c *ClientWithResponses) RecoverEndpointWithResponse(ctx context.Context, i
 
 // RotateSecretWithResponse Make a new secret
 //
-// The old secret and the new one both sign for 24 hours.
+// The old secret and the new one both sign for 24 hours. `X-Hermes-Signature-256` holds one signature, and uses the new secret at once.
 //
 // Returns a wrapper object for the known response body format(s).
 //

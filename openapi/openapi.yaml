@@ -62,7 +62,7 @@ paths:
         - {name: ref, in: query, schema: {type: string}}
         - name: search
           in: query
-          description: Text to find in the question, its choices, its answer, its agent or its directory. Case is ignored.
+          description: Words that must each be in the question, its detail, its choices, its answer, the name of who answered, its agent's name or title, or its directory. Case is ignored. Of an approval's choices, only the chosen one counts.
           schema: {type: string}
         - {name: order, in: query, schema: {$ref: '#/components/schemas/Order'}, x-oapi-codegen-extra-tags: {validate: 'omitempty,oneof=oldest newest'}}
         - $ref: '#/components/parameters/Limit'
@@ -369,7 +369,7 @@ paths:
       operationId: rotateSecret
       tags: [Endpoints]
       summary: Make a new secret
-      description: The old secret and the new one both sign for 24 hours.
+      description: The old secret and the new one both sign for 24 hours. `X-Hermes-Signature-256` holds one signature, and uses the new secret at once.
       security: [{token: [admin]}]
       responses:
         '200':
@@ -1566,7 +1566,7 @@ components:
         format: {$ref: '#/components/schemas/Format'}
         headers:
           type: object
-          description: Each value reads `[hidden]`. Sent back in a change, that keeps the stored value.
+          description: Each value reads `[hidden]`. Sent back in a change, that keeps the stored value, and a value that only contains it is refused.
           additionalProperties: {type: string}
         timeout_seconds: {type: integer}
         retry_schedule_seconds:
@@ -1712,6 +1712,9 @@ components:
         role: {$ref: '#/components/schemas/Role'}
         plugin: {type: string}
         token: {type: string, description: Only when it is made.}
+        home_file:
+          type: string
+          description: "`token` or `agent-token`, if that file in the home folder of the node that replied holds this token. Programs on that machine use it, and once it is revoked they fail until the service restarts."
         created_at: {type: string, format: date-time}
       examples: [{id: tok_01KDB2R7Q0B3D5F7H9K1M3P5RT, name: laptop, role: responder, created_at: '2026-12-25T09:00:00Z'}]
     TokenList:

@@ -74,6 +74,17 @@ func TestAResponderFollowsOnlyQuestionsUntilItIsRevoked(t *testing.T) {
 	receive(t, waited).refused(401, "unauthorized", "revoked")
 }
 
+func TestARevokedTokenOfTheHomeFolderIsToldHowToGetANewOne(t *testing.T) {
+	r := newRig(t)
+	agent := "Bearer " + r.AgentToken()
+	token := as[openapi.Token](r.call("GET /v1/whoami", "", "Authorization", agent).want(200))
+	if _, made := r.bearer(openapi.RoleAgent); token.HomeFile != "agent-token" || made.HomeFile != "" {
+		t.Errorf("home_file is %q, and %q for a token that was made", token.HomeFile, made.HomeFile)
+	}
+	r.call("DELETE /v1/tokens/"+token.ID, "").want(204)
+	r.call("GET /v1/whoami", "", "Authorization", agent).refused(401, "unauthorized", "agent-token was revoked. Restart the service")
+}
+
 func TestTokensAreShownOnceAndOneAdminRemains(t *testing.T) {
 	r := newRig(t)
 	r.call("POST /v1/tokens", `{"name": "n", "role": "plugin"}`).invalid("plugin", "required when the role is plugin")

@@ -38,8 +38,12 @@ func (s *Server) adoptTokens(ctx context.Context) (err error) {
 	if s.adminToken, err = s.adoptFile(ctx, "token", openapi.RoleAdmin, firstAdmin); err != nil {
 		return err
 	}
-	s.agentToken, err = s.adoptFile(ctx, "agent-token", openapi.RoleAgent, access.NewSecret())
-	return err
+	if s.agentToken, err = s.adoptFile(ctx, "agent-token", openapi.RoleAgent, access.NewSecret()); err != nil {
+		return err
+	}
+	s.access.SetHomeFile("token", s.adminToken)
+	s.access.SetHomeFile("agent-token", s.agentToken)
+	return nil
 }
 
 // adoptFile adopts the token in a file and returns it. If the file has none, or a revoked one, it

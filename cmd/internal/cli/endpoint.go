@@ -176,7 +176,11 @@ func endpointRotate(e *env) *cobra.Command {
 		if *asJSON {
 			return e.printJSON(reply.JSON200)
 		}
-		defer e.Say("The old secret also signs for 24 hours. Give the receiver the new one before then.")
+		advice := "The old secret also signs for 24 hours. Give the receiver the new one before then."
+		if reply.JSON200.Format == openapi.FormatHermes {
+			advice = "A hermes endpoint signs with the new secret at once. Give it to the receiver now."
+		}
+		defer e.Say("%s", advice)
 		return e.Println(reply.JSON200.Secret)
 	})
 }

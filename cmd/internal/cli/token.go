@@ -106,10 +106,20 @@ func tokenRevoke(e *env) *cobra.Command {
 		}}
 	cmd := &cobra.Command{Use: "revoke ID", Short: "Revoke a token by its id or name, and end its connections"}
 	return tokens.onOne(e, cmd, requestTimeout, func(ctx context.Context, client *apiClient, id string) error {
+		// Listed first, since this may be the token that the command itself uses.
+		all, err := listTokens(ctx, client)
+		if err != nil {
+			return err
+		}
 		if _, err := client.RevokeTokenWithResponse(ctx, id); err != nil {
 			return err
 		}
 		e.Say("Revoked %s.", id)
+		for _, token := range all {
+			if token.ID == id && token.HomeFile != "" {
+				e.Say("Programs on the service's machine use it, from ~/.askhook/%s. They fail until you restart the service, which writes a new one.", token.HomeFile)
+			}
+		}
 		return nil
 	})
 }

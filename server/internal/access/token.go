@@ -20,10 +20,18 @@ var ErrRevoked = errors.New("the token was revoked")
 // A Manager holds the credentials of one store.
 type Manager struct {
 	store *store.Store
+	// homeFiles names the file in the home folder that holds a token. It is fixed once the service serves.
+	homeFiles map[store.Hash]string
 }
 
 // New returns a manager.
-func New(s *store.Store) *Manager { return &Manager{s} }
+func New(s *store.Store) *Manager { return &Manager{store: s, homeFiles: map[store.Hash]string{}} }
+
+// SetHomeFile records that the named file in the home folder holds a secret. Call it before serving.
+func (m *Manager) SetHomeFile(name, secret string) { m.homeFiles[store.HashOf(secret)] = name }
+
+// HomeFile returns the name of the file in the home folder that holds a token, or "" if none does.
+func (m *Manager) HomeFile(token store.Token) string { return m.homeFiles[token.Hash] }
 
 // NewSecret returns the text of a new token.
 func NewSecret() string { return "ask_" + strings.ToLower(rand.Text()+rand.Text()[:14]) }
@@ -98,10 +106,21 @@ func (m *Manager) find(ctx context.Context, pick func(store.Tokens) store.Token)
 		return store.Token{}, err
 	}
 	token := pick(tokens)
-	if token.ID == "" || token.Revoked {
-		return store.Token{}, Unauthorized("The token is unknown or was revoked. Use the one in ~/.askhook/token, or make one with `askhook token create`.")
+	switch {
+	case token.ID == "":
+		return store.Token{}, Unauthorized("The token is unknown. Use the one in ~/.askhook/token, or make one with `askhook token create`.")
+	case token.Revoked:
+		return store.Token{}, m.revoked(token)
 	}
 	return token, nil
+}
+
+// revoked is the refusal of a token that was revoked.
+func (m *Manager) revoked(token store.Token) error {
+	if file := m.HomeFile(token); file != "" {
+		return Unauthorized("The token in ~/.askhook/" + file + " was revoked. Restart the service, which then writes a new one there.")
+	}
+	return Unauthorized("The token was revoked. An admin can make another with `askhook token create`.")
 }
 
 // Unauthorized is the refusal of a caller who has not shown who they are.
@@ -122,7 +141,7 @@ func (m *Manager) UntilRevoked(ctx context.Context, tokenID string) (live contex
 			if tokens, err := m.store.Tokens(live); err != nil {
 				again = time.After(time.Second)
 			} else if tokens.ByID[tokenID].Revoked {
-				cancel(Unauthorized("The token was revoked. Ask for a new one."))
+				cancel(m.revoked(tokens.ByID[tokenID]))
 			}
 			select {
 			case <-changed:

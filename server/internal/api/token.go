@@ -18,7 +18,7 @@ import (
 // CreateToken makes a token and shows it once.
 func (a *API) CreateToken(ctx context.Context, r CreateTokenRequestObject) (CreateTokenResponseObject, error) {
 	token, secret, err := a.Access.Create(ctx, *r.Body)
-	shown := showToken(token)
+	shown := a.showToken(token)
 	shown.Token = secret
 	return CreateToken201JSONResponse(shown), err
 }
@@ -30,7 +30,7 @@ func (a *API) ListTokens(ctx context.Context, r ListTokensRequestObject) (ListTo
 		return nil, err
 	}
 	page, err := a.Store.TokenPage(ctx, span)
-	items, next := showPage(page, showToken)
+	items, next := showPage(page, a.showToken)
 	return ListTokens200JSONResponse{Items: items, NextCursor: next}, err
 }
 
@@ -41,11 +41,11 @@ func (a *API) RevokeToken(ctx context.Context, r RevokeTokenRequestObject) (Revo
 
 // Whoami describes the caller's token.
 func (a *API) Whoami(ctx context.Context, _ WhoamiRequestObject) (WhoamiResponseObject, error) {
-	return Whoami200JSONResponse(showToken(callerOf(ctx).Token)), nil
+	return Whoami200JSONResponse(a.showToken(callerOf(ctx).Token)), nil
 }
 
-func showToken(t store.Token) openapi.Token {
-	return openapi.Token{ID: t.ID, Name: t.Name, Role: t.Role, Plugin: t.Plugin, CreatedAt: t.CreatedAt}
+func (a *API) showToken(t store.Token) openapi.Token {
+	return openapi.Token{ID: t.ID, Name: t.Name, Role: t.Role, Plugin: t.Plugin, CreatedAt: t.CreatedAt, HomeFile: a.Access.HomeFile(t)}
 }
 
 // CreateSignInLink makes a link at the address by which the caller came.

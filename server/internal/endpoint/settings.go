@@ -119,8 +119,11 @@ func applyHeaders(e *store.Endpoint, s openapi.EndpointSettings) error {
 	}
 	headers := maps.Clone(*s.Headers)
 	for name, value := range headers {
-		if value != HiddenValue {
+		if !strings.Contains(value, HiddenValue) {
 			continue
+		}
+		if value != HiddenValue {
+			return problem.Invalid("headers", "has %s inside the value of %.80q: give the whole value, or %[1]s alone to keep the stored one", HiddenValue, name)
 		}
 		stored, found := e.Headers[name]
 		if !found {

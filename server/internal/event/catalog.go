@@ -45,6 +45,24 @@ var builtins = []builtin{
 	{name: openapi.TypeTurnEnd, check: checkFields[openapi.TurnEndData], forResponders: true},
 }
 
+// Types returns every built-in type.
+func Types() (types []string) {
+	for _, b := range builtins {
+		types = append(types, b.name)
+	}
+	return types
+}
+
+// QuestionTypes returns the types that ask or settle a question.
+func QuestionTypes() (types []string) {
+	for _, b := range builtins {
+		if b.refusal == fromQuestions {
+			types = append(types, b.name)
+		}
+	}
+	return types
+}
+
 // ResponderTypes returns the types that a responder's token may follow on the stream.
 func ResponderTypes() (types store.Patterns) {
 	for _, b := range builtins {

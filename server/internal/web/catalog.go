@@ -3,22 +3,18 @@ package web
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/askhook/askhook/openapi"
 	"github.com/askhook/askhook/openapi/catalog"
+	"github.com/askhook/askhook/server/internal/event"
 )
 
-// questionEvents are the event types that ask or settle a question. The pages follow them on the stream.
-func questionEvents() []string {
-	return []string{openapi.TypeClarify, openapi.TypeClarifyResolved, openapi.TypeApproval, openapi.TypeApprovalResolved}
-}
-
-// commonEvents are the event types that the endpoint editor offers with one click.
+// commonEvents are the event types that the pages suggest: the built-in ones that are about agents.
 func commonEvents() []string {
-	return append(questionEvents(),
-		openapi.TypeTurnEnd, openapi.TypePreVerify, openapi.TypePreCommand, openapi.TypeSessionStart, openapi.TypeSessionEnd)
+	return slices.DeleteFunc(event.Types(), func(name string) bool { return strings.HasPrefix(name, "endpoint.") })
 }
 
 // serveCatalog serves a JavaScript module with the names that the scripts share with the Go side.
@@ -26,7 +22,7 @@ func serveCatalog(c echo.Context) error {
 	names := struct {
 		AgentTitles    map[string]string `json:"agentTitles"`
 		QuestionEvents []string          `json:"questionEvents"`
-	}{map[string]string{}, questionEvents()}
+	}{map[string]string{}, event.QuestionTypes()}
 	for _, agent := range catalog.Agents() {
 		names.AgentTitles[agent.Name] = agent.Title
 	}
