@@ -108,7 +108,7 @@ func (s *Store) Deliveries(ctx context.Context, f DeliveryFilter, r Range) (Page
 		c = conditions{}
 		c.add("d.seq IN (SELECT seq FROM deliveries"+backlog.where()+")", backlog.args...)
 	}
-	defer s.acquireScan()()
+	defer s.acquireScan(ctx)()
 	p, err := page(ctx, s.read, scanDelivery, selectDeliveries, "d.seq", c, r)
 	for i := 0; i < len(p.Items) && err == nil; i++ {
 		p.Items[i].Attempts, err = s.attempts(ctx, p.Items[i].Seq)

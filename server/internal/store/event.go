@@ -120,7 +120,7 @@ func (s *Store) Events(ctx context.Context, f EventFilter, r Range) (Page[*Event
 	if f.UpTo != 0 {
 		c.add("e.seq <= ?", f.UpTo)
 	} else {
-		defer s.acquireScan()()
+		defer s.acquireScan(ctx)()
 	}
 	return page(ctx, s.read, scanEvent, selectEvents, "e.seq", c, r)
 }

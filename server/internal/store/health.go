@@ -99,7 +99,7 @@ func (s *Store) Hours(ctx context.Context, endpointID string, n int) ([]Hour, er
 
 // Backlog counts an endpoint's pending deliveries.
 func (s *Store) Backlog(ctx context.Context, endpointID string) (int, error) {
-	defer s.acquireScan()()
+	defer s.acquireScan(ctx)()
 	return one(ctx, s.read, value[int],
 		"SELECT count(*) FROM deliveries WHERE endpoint_id = ? AND "+isPending, endpointID)
 }

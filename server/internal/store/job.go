@@ -108,7 +108,7 @@ func (tx *Tx) SkipBacklog(endpointID string, limit int) int {
 // out what would be wrong to send late: tests, decisions to an endpoint that decides, and
 // questions that are settled.
 func (s *Store) Missed(ctx context.Context, e *Endpoint, since time.Time, r Range) ([]int64, error) {
-	defer s.acquireScan()()
+	defer s.acquireScan(ctx)()
 	return list(ctx, s.read, value[int64], `SELECT d.seq FROM deliveries d JOIN events e ON e.seq = d.event_seq
 		WHERE d.endpoint_id = ? AND d.`+isUnsent+` AND d.seq > ? AND e.created_at >= ?
 		AND e.type <> ? AND (e.type <> ? OR 0 = ?)

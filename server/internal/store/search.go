@@ -16,7 +16,7 @@ const searchBatch = 500
 // here and not in SQL, so that both databases fold case alike, a text may have any length, and
 // what is searched can change without rewriting the stored questions.
 func (s *Store) search(ctx context.Context, c conditions, text string, r Range) (Page[Question], error) {
-	defer s.acquireScan()()
+	defer s.acquireScan(ctx)()
 	words := slices.Compact(slices.Sorted(strings.FieldsSeq(strings.ToLower(text))))
 	var found Page[Question]
 	bytes := 0

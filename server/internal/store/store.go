@@ -99,10 +99,14 @@ func (s *Store) Close() error {
 }
 
 // acquireScan waits until a read that may scan a large table can start, and returns the function
-// to call when it has ended.
-func (s *Store) acquireScan() (done func()) {
-	s.scans <- struct{}{}
-	return func() { <-s.scans }
+// to call when it has ended. It also returns when ctx ends, and the read then fails with ctx's error.
+func (s *Store) acquireScan(ctx context.Context) (done func()) {
+	select {
+	case s.scans <- struct{}{}:
+		return func() { <-s.scans }
+	case <-ctx.Done():
+		return func() {}
+	}
 }
 
 // NewID returns a new id with a prefix such as "evt".
