@@ -716,6 +716,11 @@ type Problem struct {
 	Type   string       `json:"type"`
 }
 
+// Proof Examples: {"proof":"5d1a9e3b7f2c6048a4e8c2b6f0d4a8e2c6b0f4d8a2e6c0b4f8d2a6e0c4b8f2d6"}
+type Proof struct {
+	Proof string `json:"proof"`
+}
+
 // Question Examples: {"agent":"claude","answer":null,"choices":["Postgres","SQLite"],"created_at":"2026-12-25T09:30:00Z","cwd":"/home/dev/shop","descriptions":["A server","One file"],"expires_at":"2026-12-26T09:30:00Z","id":"qst_01KDB2R7Q0H4N6P8S2E5G7J9KM","kind":"question","model":"claude-sonnet","multi_select":false,"platform":"cli","question":"Which database?","resolved_at":null,"session_id":"7f3c9a52","status":"pending","terminal_only":false}
 type Question struct {
 	Agent        string  `json:"agent,omitempty"`
@@ -1028,6 +1033,15 @@ type ListEventsParams struct {
 type PublishParams struct {
 	// IdempotencyKey For 24 hours the same key gives the first event or question again. The same key with another body is a 422.
 	IdempotencyKey IdempotencyKey `json:"Idempotency-Key,omitempty" validate:"max=255"`
+}
+
+// GetProofParams defines parameters for GetProof.
+type GetProofParams struct {
+	// Challenge Random text that is never used again.
+	Challenge string `form:"challenge" json:"challenge" validate:"min=16,max=200"`
+
+	// Tag Names the token without showing it.
+	Tag string `form:"tag" json:"tag"`
 }
 
 // ListQuestionsParams defines parameters for ListQuestions.
@@ -1419,6 +1433,18 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /v1/plugins/{id}/mcp/{server}/{tool} (the `CallMCP` operationId).
 	CallMCP(ctx context.Context, id string, serverName string, tool string, body CallMCPJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetProof Have the service show that it knows a token
+	//
+	// Without TLS, anyone may be listening at the service's address. A client calls this first, and sends its
+	// token, on the same connection, only if the proof is right.
+	//
+	// Both `tag` and `proof` are an HMAC-SHA256 in lower-case hex, keyed with the SHA-256 of the token.
+	// `tag` is that of `tag:` and the challenge, and `proof` that of `proof:` and the challenge.
+	// A tag that fits no token is a 401. A revoked token still gets its proof.
+	//
+	// Corresponds with GET /v1/proof (the `GetProof` operationId).
+	GetProof(ctx context.Context, params *GetProofParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListQuestions List questions
 	//
@@ -2107,6 +2133,28 @@ func (c *Client) CallMCPWithBody(ctx context.Context, id string, serverName stri
 // Corresponds with POST /v1/plugins/{id}/mcp/{server}/{tool} (the `CallMCP` operationId).
 func (c *Client) CallMCP(ctx context.Context, id string, serverName string, tool string, body CallMCPJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewCallMCPRequest(c.Server, id, serverName, tool, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetProof Have the service show that it knows a token
+//
+// Without TLS, anyone may be listening at the service's address. A client calls this first, and sends its
+// token, on the same connection, only if the proof is right.
+//
+// Both `tag` and `proof` are an HMAC-SHA256 in lower-case hex, keyed with the SHA-256 of the token.
+// `tag` is that of `tag:` and the challenge, and `proof` that of `proof:` and the challenge.
+// A tag that fits no token is a 401. A revoked token still gets its proof.
+//
+// Corresponds with GET /v1/proof (the `GetProof` operationId).
+func (c *Client) GetProof(ctx context.Context, params *GetProofParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetProofRequest(c.Server, params)
 	if err != nil {
 		return nil, err
 	}
@@ -3485,6 +3533,64 @@ func NewCallMCPRequestWithBody(server string, id string, serverName string, tool
 	return req, nil
 }
 
+// NewGetProofRequest constructs an http.Request for the GetProof method
+func NewGetProofRequest(server string, params *GetProofParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/proof"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "challenge", params.Challenge, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "tag", params.Tag, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewListQuestionsRequest constructs an http.Request for the ListQuestions method
 func NewListQuestionsRequest(server string, params *ListQuestionsParams) (*http.Request, error) {
 	var err error
@@ -4444,6 +4550,20 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /v1/plugins/{id}/mcp/{server}/{tool} (the `CallMCP` operationId).
 	CallMCPWithResponse(ctx context.Context, id string, serverName string, tool string, body CallMCPJSONRequestBody, reqEditors ...RequestEditorFn) (*CallMCPResponse, error)
+
+	// GetProofWithResponse Have the service show that it knows a token
+	//
+	// Without TLS, anyone may be listening at the service's address. A client calls this first, and sends its
+	// token, on the same connection, only if the proof is right.
+	//
+	// Both `tag` and `proof` are an HMAC-SHA256 in lower-case hex, keyed with the SHA-256 of the token.
+	// `tag` is that of `tag:` and the challenge, and `proof` that of `proof:` and the challenge.
+	// A tag that fits no token is a 401. A revoked token still gets its proof.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/proof (the `GetProof` operationId).
+	GetProofWithResponse(ctx context.Context, params *GetProofParams, reqEditors ...RequestEditorFn) (*GetProofResponse, error)
 
 	// ListQuestionsWithResponse List questions
 	//
@@ -5916,6 +6036,61 @@ func (r CallMCPResponse) ContentType() string {
 	return ""
 }
 
+type GetProofResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Proof
+	// ApplicationProblemJSON4XX the response for an HTTP 4XX `application/problem+json` response
+	ApplicationProblemJSON4XX *Refused
+	// ApplicationProblemJSON5XX the response for an HTTP 5XX `application/problem+json` response
+	ApplicationProblemJSON5XX *Unavailable
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetProofResponse) GetJSON200() *Proof {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSON4XX returns the response for an HTTP 4XX `application/problem+json` response
+func (r GetProofResponse) GetApplicationProblemJSON4XX() *Refused {
+	return r.ApplicationProblemJSON4XX
+}
+
+// GetApplicationProblemJSON5XX returns the response for an HTTP 5XX `application/problem+json` response
+func (r GetProofResponse) GetApplicationProblemJSON5XX() *Unavailable {
+	return r.ApplicationProblemJSON5XX
+}
+
+// GetBody returns the raw response body bytes
+func (r GetProofResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetProofResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetProofResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetProofResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type ListQuestionsResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -7064,6 +7239,26 @@ func (c *ClientWithResponses) CallMCPWithResponse(ctx context.Context, id string
 		return nil, err
 	}
 	return ParseCallMCPResponse(rsp)
+}
+
+// GetProofWithResponse Have the service show that it knows a token
+//
+// Without TLS, anyone may be listening at the service's address. A client calls this first, and sends its
+// token, on the same connection, only if the proof is right.
+//
+// Both `tag` and `proof` are an HMAC-SHA256 in lower-case hex, keyed with the SHA-256 of the token.
+// `tag` is that of `tag:` and the challenge, and `proof` that of `proof:` and the challenge.
+// A tag that fits no token is a 401. A revoked token still gets its proof.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/proof (the `GetProof` operationId).
+func (c *ClientWithResponses) GetProofWithResponse(ctx context.Context, params *GetProofParams, reqEditors ...RequestEditorFn) (*GetProofResponse, error) {
+	rsp, err := c.GetProof(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetProofResponse(rsp)
 }
 
 // ListQuestionsWithResponse List questions
@@ -8287,6 +8482,46 @@ func ParseCallMCPResponse(rsp *http.Response) (*CallMCPResponse, error) {
 	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
 		var dest MCPResult
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode/100 == 4:
+		var dest Refused
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON4XX = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode/100 == 5:
+		var dest Unavailable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON5XX = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetProofResponse parses an HTTP response from a GetProofWithResponse call
+func ParseGetProofResponse(rsp *http.Response) (*GetProofResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetProofResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Proof
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
 			return nil, err
 		}

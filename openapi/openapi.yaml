@@ -530,6 +530,30 @@ paths:
               schema: {$ref: '#/components/schemas/Token'}
         4XX: {$ref: '#/components/responses/Refused'}
         5XX: {$ref: '#/components/responses/Unavailable'}
+  /v1/proof:
+    get:
+      operationId: getProof
+      tags: [Access]
+      summary: Have the service show that it knows a token
+      description: |
+        Without TLS, anyone may be listening at the service's address. A client calls this first, and sends its
+        token, on the same connection, only if the proof is right.
+
+        Both `tag` and `proof` are an HMAC-SHA256 in lower-case hex, keyed with the SHA-256 of the token.
+        `tag` is that of `tag:` and the challenge, and `proof` that of `proof:` and the challenge.
+        A tag that fits no token is a 401. A revoked token still gets its proof.
+      security: []
+      parameters:
+        - {name: challenge, in: query, required: true, description: Random text that is never used again., schema: {type: string, minLength: 16, maxLength: 200}, example: 7GQ4XK2MZP5RT3VW6YB4CD2EFH, x-oapi-codegen-extra-tags: {validate: 'min=16,max=200'}}
+        - {name: tag, in: query, required: true, description: Names the token without showing it., schema: {type: string}, example: 0b7e3c1f5a9d48e2b6c0f4a8d2e6b0c4f8a2d6e0b4c8f2a6d0e4b8c2f6a0d4e8}
+      responses:
+        '200':
+          description: The proof.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Proof'}
+        4XX: {$ref: '#/components/responses/Refused'}
+        5XX: {$ref: '#/components/responses/Unavailable'}
   /v1/sign-in-links:
     post:
       operationId: createSignInLink
@@ -1717,6 +1741,12 @@ components:
           description: "`token` or `agent-token`, if that file in the home folder of the node that replied holds this token. Programs on that machine use it, and once it is revoked they fail until the service restarts."
         created_at: {type: string, format: date-time}
       examples: [{id: tok_01KDB2R7Q0B3D5F7H9K1M3P5RT, name: laptop, role: responder, created_at: '2026-12-25T09:00:00Z'}]
+    Proof:
+      type: object
+      required: [proof]
+      properties:
+        proof: {type: string}
+      examples: [{proof: 5d1a9e3b7f2c6048a4e8c2b6f0d4a8e2c6b0f4d8a2e6c0b4f8d2a6e0c4b8f2d6}]
     TokenList:
       type: object
       required: [items, next_cursor]

@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/askhook/askhook/server/internal/api"
@@ -33,6 +34,7 @@ type listener struct {
 	public  *url.URL // may be nil
 	client  *http.Client
 	log     *slog.Logger
+	closed  atomic.Bool // set just before the socket closes
 }
 
 func listen(config Config) (*listener, error) {
@@ -58,6 +60,9 @@ func listen(config Config) (*listener, error) {
 		local = netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), local.Port())
 	}
 	transport := &http.Transport{MaxIdleConnsPerHost: 16, DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
+		if l.closed.Load() { // The port is free, so whoever answers there must not get a token.
+			return nil, &net.OpError{Op: "dial", Net: network, Err: net.ErrClosed}
+		}
 		return new(net.Dialer).DialContext(ctx, network, local.String())
 	}}
 	l.client, l.url = &http.Client{Transport: transport}, "http://"+local.String()
@@ -141,6 +146,7 @@ func (l *listener) serve(ctx context.Context, handler *api.API, drainDelay time.
 
 	handler.Drain()
 	time.Sleep(drainDelay)
+	l.closed.Store(true)
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 	defer cancel()
 	if err := server.Shutdown(grace); err != nil {

@@ -20,6 +20,7 @@ import (
 	"github.com/askhook/askhook/cmd/internal/home"
 	"github.com/askhook/askhook/cmd/internal/program"
 	"github.com/askhook/askhook/companion"
+	"github.com/askhook/askhook/openapi"
 )
 
 const usage = `Usage: askhook-tray [--url URL]
@@ -71,7 +72,7 @@ func run(address string, stderr io.Writer) error {
 	for _, warning := range warnings {
 		fmt.Fprintln(stderr, "askhook-tray: warning:", warning)
 	}
-	client, err := connect(dir, address)
+	client, err := dir.Client(openapi.RoleResponder, address, config.CertFile)
 	if err != nil {
 		return err
 	}

@@ -44,6 +44,9 @@ ASKHOOK_TOKEN or from standard input. With no URL, it shows the saved login.`,
 			if err := dir.RemoveLogin(); err != nil {
 				return err
 			}
+			if service, err := dir.Service(); err == nil && service.Lock == "" {
+				dir.ForgetProof(service.URL)
+			}
 			e.Say("Commands now use this machine's own service.")
 			return nil
 		case len(args) > 0:
@@ -75,9 +78,11 @@ func (e *env) logIn(ctx context.Context, dir home.Dir, address string, tokens []
 	if saved, err := dir.Login(); err == nil && saved.URL == address {
 		maps.Copy(login.Tokens, saved.Tokens)
 	}
+	undo := dir.ForgetProof(address)
 	for _, token := range tokens {
-		role, err := roleOf(ctx, address, token)
+		role, err := roleOf(ctx, dir, address, token)
 		if err != nil {
+			undo()
 			return err
 		}
 		login.Tokens[role] = token
@@ -116,8 +121,8 @@ func (e *env) readTokens() ([]string, error) {
 	return tokens, nil
 }
 
-func roleOf(ctx context.Context, address, token string) (openapi.Role, error) {
-	client, err := openapi.Connect(address, token)
+func roleOf(ctx context.Context, dir home.Dir, address, token string) (openapi.Role, error) {
+	client, err := dir.ClientAt(address, token)
 	if err != nil {
 		return "", err
 	}

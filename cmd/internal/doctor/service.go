@@ -45,14 +45,18 @@ func checkService(ctx context.Context, dir home.Dir) []Finding {
 	defer cancel()
 	started := time.Now()
 	health, err := client.GetHealthWithResponse(asking)
-	if err != nil {
-		return []Finding{c.failed(fmt.Sprintf("%s does not answer: %v", access.URL, err), restart)}
+	took := time.Since(started)
+	if err == nil {
+		_, err = client.WhoamiWithResponse(asking)
 	}
-	took, version := time.Since(started), health.JSON200.Version
-	if _, err := client.WhoamiWithResponse(asking); err != nil {
+	if problem, ok := errors.AsType[*openapi.Problem](err); ok && problem.Status == http.StatusUnauthorized {
 		return []Finding{c.failed(fmt.Sprintf("%s refuses the %s token: %v", access.URL, role, err),
 			"Unset ASKHOOK_TOKEN, or make a token with `askhook token create` there and give it to `askhook login`.")}
 	}
+	if err != nil {
+		return []Finding{c.failed(fmt.Sprintf("%s does not answer: %v", access.URL, err), restart)}
+	}
+	version := health.JSON200.Version
 
 	service := c.ok(fmt.Sprintf("%s, version %s, accepts the %s token", access.URL, version, role))
 	switch {

@@ -2,13 +2,9 @@ package home
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"net/url"
-	"os"
 	"strings"
 
 	"github.com/askhook/askhook/openapi"
@@ -16,37 +12,6 @@ import (
 
 // DefaultListen is where the service listens unless the settings say otherwise.
 const DefaultListen = "127.0.0.1:7463"
-
-// ErrNoService means that no service is running from this home.
-var ErrNoService error = noService{}
-
-type noService struct{}
-
-func (noService) Error() string {
-	return "the askhook service is not running. Start it with `askhook up`, or use another machine's with `askhook login URL`"
-}
-
-// Unwrap makes it a failure to dial, for callers that know only the network.
-func (noService) Unwrap() error { return &net.OpError{Op: "dial", Net: "tcp", Err: fs.ErrNotExist} }
-
-// A Service is the content of service.json. A crash leaves it behind.
-type Service struct {
-	URL string `json:"url"`
-	PID int    `json:"pid"`
-}
-
-// Service returns the service that runs from this home, or [ErrNoService].
-func (d Dir) Service() (Service, error) {
-	var service Service
-	text, err := os.ReadFile(d.Path("service.json"))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return Service{}, err
-	}
-	if json.Unmarshal(text, &service) != nil || service.URL == "" {
-		return Service{}, ErrNoService
-	}
-	return service, nil
-}
 
 // Access is where a service is, and a token for it.
 type Access struct {

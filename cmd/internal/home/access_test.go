@@ -107,3 +107,33 @@ func TestTheClientFollowsItsOwnService(t *testing.T) {
 		t.Errorf("restarted with TLS on another port: %v", err)
 	}
 }
+
+func TestANewLoginToTheSameServiceNeedsNoRestart(t *testing.T) {
+	sent := make(chan string, 1)
+	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/v1/questions" {
+			sent <- r.Header.Get("Authorization")
+		}
+		w.WriteHeader(http.StatusUnauthorized)
+	}))
+	defer service.Close()
+
+	dir := scratchHome(t)
+	login := func(url, token string) {
+		if err := dir.SaveLogin(Login{URL: url, Tokens: map[openapi.Role]string{openapi.RoleResponder: token}}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	login(service.URL, "old")
+	client, err := dir.Client(openapi.RoleResponder, "", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for url, want := range map[string]string{service.URL: "Bearer new", service.URL + "/another": "Bearer old"} {
+		login(url, "new")
+		_, _ = client.ListQuestionsWithResponse(t.Context(), nil) // Only the header matters.
+		if got := <-sent; got != want {
+			t.Errorf("after a login to %s it sent %q, want %q", url, got, want)
+		}
+	}
+}

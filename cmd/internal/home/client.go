@@ -19,63 +19,124 @@ import (
 type CertFile func(Dir) (string, error)
 
 // Client returns a client that acts in the role, at the address if one is
-// given, and otherwise where [Dir.Access] says. It makes no request.
+// given, and otherwise where [Dir.Access] says. It makes no request, and it
+// sends its token only to a service that has proved itself: see proof.go.
 //
-// This home's own service is looked up again for each request, so the client
-// outlives a restart on another port. While that service is stopped, Client
-// still succeeds and each call fails with [ErrNoService].
+// The token is read again for each request, so a new one needs no restart. So is
+// the address of this home's own service, which may come back on another port.
+// While that service is stopped, Client still succeeds and each call fails with
+// [ErrNoService].
 func (d Dir) Client(role openapi.Role, address string, certFile CertFile) (*openapi.ClientWithResponses, error) {
-	access, err := d.Access(role, address)
+	first, err := d.Access(role, address)
 	if err != nil && !errors.Is(err, ErrNoService) {
 		return nil, err
 	}
-	if err == nil && !access.Local {
-		return openapi.Connect(access.URL, access.Token)
+	if err != nil || first.Local {
+		find := func() (target, error) { return d.ownService(role) }
+		return openapi.Connect("http://askhook", "", openapi.WithHTTPClient(&client{dir: d, certFile: certFile, find: find}))
 	}
-	local := &localService{dir: d, role: role, certFile: certFile}
-	local.transport = sync.OnceValue(local.newTransport)
-	return openapi.Connect("http://askhook", "", openapi.WithHTTPClient(local))
+	return openapi.Connect(first.URL, "", openapi.WithHTTPClient(&client{dir: d, find: func() (target, error) {
+		access, err := d.Access(role, address)
+		if err != nil || access.URL != first.URL { // Another service's token must not go to this one.
+			access = first
+		}
+		return target{url: access.URL, token: access.Token}, nil
+	}}))
 }
 
-// localService sends each request to wherever service.json points now.
-type localService struct {
-	dir       Dir
-	certFile  CertFile
-	role      openapi.Role
-	transport func() *http.Transport
+// ClientAt returns a client of the service at an address, with exactly this token.
+func (d Dir) ClientAt(address, token string) (*openapi.ClientWithResponses, error) {
+	find := func() (target, error) { return target{url: address, token: token}, nil }
+	return openapi.Connect(address, "", openapi.WithHTTPClient(&client{dir: d, find: find}))
 }
 
-func (s *localService) Do(req *http.Request) (*http.Response, error) {
-	service, err := s.dir.Service()
+// A target is where the next request goes, and its token.
+type target struct {
+	url, token string
+	own        bool // it is the service in service.json
+	canProve   bool // service.json shows that it is new enough to prove itself
+}
+
+func (d Dir) ownService(role openapi.Role) (target, error) {
+	service, err := d.Service()
 	if err != nil {
-		return nil, err
-	}
-	base, err := url.Parse(service.URL)
-	if err != nil {
-		return nil, ErrNoService
+		return target{}, err
 	}
 	token := Getenv("TOKEN")
 	if token == "" {
-		if token, err = s.dir.token(s.role); err != nil {
-			return nil, err
-		}
+		token, err = d.token(role)
+	}
+	return target{url: service.URL, token: token, own: true, canProve: service.Lock != ""}, err
+}
+
+// A client sends each request to the target that find returns at that moment.
+type client struct {
+	dir      Dir
+	certFile CertFile
+	find     func() (target, error)
+
+	mu        sync.Mutex
+	target    target // the last one
+	transport *transport
+}
+
+func (c *client) Do(req *http.Request) (*http.Response, error) {
+	to, err := c.find()
+	if err != nil {
+		return nil, err
+	}
+	base, err := url.Parse(to.url)
+	if err != nil {
+		return nil, ErrNoService
 	}
 	req.URL.Scheme, req.URL.Host, req.Host = base.Scheme, base.Host, base.Host
-	req.Header.Set("Authorization", "Bearer "+token)
-	return (&http.Client{Transport: s.transport()}).Do(req)
+	req.Header.Set("Authorization", "Bearer "+to.token)
+	resp, err := (&http.Client{Transport: c.transportTo(to, base)}).Do(req)
+
+	// A failed proof says all there is to say, without the request's URL.
+	if absent, ok := errors.AsType[absentError](err); ok {
+		return nil, absent
+	}
+	if problem, ok := errors.AsType[*openapi.Problem](err); ok {
+		return nil, problem
+	}
+	return resp, err
 }
 
-func (s *localService) newTransport() *http.Transport {
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.Proxy = nil
-	// The certificate is for the service's public name, not for the address in
-	// service.json. So it is compared with the file instead.
-	transport.TLSClientConfig = &tls.Config{InsecureSkipVerify: true, VerifyConnection: s.presentsOurCertificate}
-	return transport
+// transportTo keeps connections only while the target stays the same, since
+// each was proved for one token.
+func (c *client) transportTo(to target, base *url.URL) *transport {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.transport != nil && c.target == to {
+		return c.transport
+	}
+	plain, secure := defaultTransport(), defaultTransport()
+	if to.own {
+		plain.Proxy, secure.Proxy = nil, nil
+		// The certificate is for the service's public name, not for the address in
+		// service.json. So it is compared with the file instead.
+		secure.TLSClientConfig = &tls.Config{InsecureSkipVerify: true, VerifyConnection: c.presentsOurCertificate}
+	}
+	plain.DialContext = prover{dir: c.dir, target: to, base: base, unproved: plain.Clone()}.dial
+	c.target, c.transport = to, &transport{plain: plain, secure: secure}
+	return c.transport
 }
 
-func (s *localService) presentsOurCertificate(connection tls.ConnectionState) error {
-	file, err := s.certFile(s.dir)
+func defaultTransport() *http.Transport { return http.DefaultTransport.(*http.Transport).Clone() }
+
+// A transport takes a certificate as the proof where there is TLS.
+type transport struct{ plain, secure *http.Transport }
+
+func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if req.URL.Scheme == "https" {
+		return t.secure.RoundTrip(req)
+	}
+	return t.plain.RoundTrip(req)
+}
+
+func (c *client) presentsOurCertificate(connection tls.ConnectionState) error {
+	file, err := c.certFile(c.dir)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package access
 
 import (
 	"context"
+	"crypto/hmac"
 	"crypto/rand"
 	"errors"
 	"net/http"
@@ -92,9 +93,36 @@ func (m *Manager) Identify(ctx context.Context, secret string) (store.Token, err
 	return m.find(ctx, func(tokens store.Tokens) store.Token { return tokens.ByHash[hash] })
 }
 
-// find returns the token that pick selects, unless it is revoked. If there is none, it refreshes
-// the cache and looks again, since another node may have just made it.
+// Prove shows a client that this service knows the token that tag names. A revoked token gets its
+// proof too, so that its holder goes on to hear that it was revoked.
+func (m *Manager) Prove(ctx context.Context, challenge, tag string) (string, error) {
+	token, err := m.lookUp(ctx, func(tokens store.Tokens) store.Token {
+		for hash, token := range tokens.ByHash {
+			if want, _ := openapi.ProofOf(hash, challenge); hmac.Equal([]byte(tag), []byte(want)) {
+				return token
+			}
+		}
+		return store.Token{}
+	})
+	if err != nil {
+		return "", err
+	}
+	_, proof := openapi.ProofOf(token.Hash, challenge)
+	return proof, nil
+}
+
+// find returns the token that pick selects, unless it is revoked.
 func (m *Manager) find(ctx context.Context, pick func(store.Tokens) store.Token) (store.Token, error) {
+	token, err := m.lookUp(ctx, pick)
+	if token.Revoked {
+		return store.Token{}, m.revoked(token)
+	}
+	return token, err
+}
+
+// lookUp returns the token that pick selects. If there is none, it refreshes the cache and looks
+// again, since another node may have just made it.
+func (m *Manager) lookUp(ctx context.Context, pick func(store.Tokens) store.Token) (store.Token, error) {
 	tokens, err := m.store.Tokens(ctx)
 	if err == nil && pick(tokens).ID == "" {
 		err = m.store.Refresh(ctx)
@@ -106,11 +134,8 @@ func (m *Manager) find(ctx context.Context, pick func(store.Tokens) store.Token)
 		return store.Token{}, err
 	}
 	token := pick(tokens)
-	switch {
-	case token.ID == "":
+	if token.ID == "" {
 		return store.Token{}, Unauthorized("The token is unknown. Use the one in ~/.askhook/token, or make one with `askhook token create`.")
-	case token.Revoked:
-		return store.Token{}, m.revoked(token)
 	}
 	return token, nil
 }

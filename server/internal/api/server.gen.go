@@ -90,6 +90,9 @@ type ServerInterface interface {
 	// CallMCP Call an MCP tool as a plugin
 	// (POST /v1/plugins/{id}/mcp/{server}/{tool})
 	CallMCP(ctx echo.Context, id string, serverName string, tool string) error
+	// GetProof Have the service show that it knows a token
+	// (GET /v1/proof)
+	GetProof(ctx echo.Context, params GetProofParams) error
 	// ListQuestions List questions
 	// (GET /v1/questions)
 	ListQuestions(ctx echo.Context, params ListQuestionsParams) error
@@ -578,6 +581,31 @@ func (w *ServerInterfaceWrapper) CallMCP(ctx echo.Context) error {
 	return err
 }
 
+// GetProof converts echo context to params.
+func (w *ServerInterfaceWrapper) GetProof(ctx echo.Context) error {
+	var err error
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params GetProofParams
+	// ------------- Required query parameter "challenge" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, true, "challenge", ctx.QueryParams(), &params.Challenge, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter challenge: %s", err))
+	}
+
+	// ------------- Required query parameter "tag" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, true, "tag", ctx.QueryParams(), &params.Tag, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		return echo.NewHTTPError(http.StatusBadRequest, fmt.Sprintf("Invalid format for parameter tag: %s", err))
+	}
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.GetProof(ctx, params)
+	return err
+}
+
 // ListQuestions converts echo context to params.
 func (w *ServerInterfaceWrapper) ListQuestions(ctx echo.Context) error {
 	var err error
@@ -937,6 +965,7 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.POST(options.BaseURL+"/v1/events", wrapper.Publish, options.OperationMiddlewares["publish"]...)
 	router.GET(options.BaseURL+"/v1/events/:id", wrapper.GetEvent, options.OperationMiddlewares["getEvent"]...)
 	router.POST(options.BaseURL+"/v1/plugins/:id/mcp/:server/:tool", wrapper.CallMCP, options.OperationMiddlewares["callMCP"]...)
+	router.GET(options.BaseURL+"/v1/proof", wrapper.GetProof, options.OperationMiddlewares["getProof"]...)
 	router.GET(options.BaseURL+"/v1/questions", wrapper.ListQuestions, options.OperationMiddlewares["listQuestions"]...)
 	router.POST(options.BaseURL+"/v1/questions", wrapper.Ask, options.OperationMiddlewares["ask"]...)
 	router.GET(options.BaseURL+"/v1/questions/:id", wrapper.GetQuestion, options.OperationMiddlewares["getQuestion"]...)
@@ -2298,6 +2327,62 @@ func (response CallMCP5XXApplicationProblemPlusJSONResponse) VisitCallMCPRespons
 	return err
 }
 
+type GetProofRequestObject struct {
+	Params GetProofParams
+}
+
+type GetProofResponseObject interface {
+	VisitGetProofResponse(w http.ResponseWriter) error
+}
+
+type GetProof200JSONResponse Proof
+
+func (response GetProof200JSONResponse) VisitGetProofResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetProof4XXApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response GetProof4XXApplicationProblemPlusJSONResponse) VisitGetProofResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetProof5XXApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response GetProof5XXApplicationProblemPlusJSONResponse) VisitGetProofResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type ListQuestionsRequestObject struct {
 	Params ListQuestionsParams
 }
@@ -3127,6 +3212,9 @@ type StrictServerInterface interface {
 	// CallMCP Call an MCP tool as a plugin
 	// (POST /v1/plugins/{id}/mcp/{server}/{tool})
 	CallMCP(ctx context.Context, request CallMCPRequestObject) (CallMCPResponseObject, error)
+	// GetProof Have the service show that it knows a token
+	// (GET /v1/proof)
+	GetProof(ctx context.Context, request GetProofRequestObject) (GetProofResponseObject, error)
 	// ListQuestions List questions
 	// (GET /v1/questions)
 	ListQuestions(ctx context.Context, request ListQuestionsRequestObject) (ListQuestionsResponseObject, error)
@@ -3930,6 +4018,31 @@ func (sh *strictHandler) CallMCP(ctx echo.Context, id string, serverName string,
 		return err
 	} else if validResponse, ok := response.(CallMCPResponseObject); ok {
 		return validResponse.VisitCallMCPResponse(ctx.Response())
+	} else if response != nil {
+		return fmt.Errorf("unexpected response type: %T", response)
+	}
+	return nil
+}
+
+// GetProof operation middleware
+func (sh *strictHandler) GetProof(ctx echo.Context, params GetProofParams) error {
+	var request GetProofRequestObject
+
+	request.Params = params
+
+	handler := func(ctx echo.Context, request any) (any, error) {
+		return sh.ssi.GetProof(ctx.Request().Context(), request.(GetProofRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetProof")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		return err
+	} else if validResponse, ok := response.(GetProofResponseObject); ok {
+		return validResponse.VisitGetProofResponse(ctx.Response())
 	} else if response != nil {
 		return fmt.Errorf("unexpected response type: %T", response)
 	}

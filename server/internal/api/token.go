@@ -44,6 +44,12 @@ func (a *API) Whoami(ctx context.Context, _ WhoamiRequestObject) (WhoamiResponse
 	return Whoami200JSONResponse(a.showToken(callerOf(ctx).Token)), nil
 }
 
+// GetProof shows a client that this service knows its token.
+func (a *API) GetProof(ctx context.Context, r GetProofRequestObject) (GetProofResponseObject, error) {
+	proof, err := a.Access.Prove(ctx, r.Params.Challenge, r.Params.Tag)
+	return GetProof200JSONResponse{Proof: proof}, err
+}
+
 func (a *API) showToken(t store.Token) openapi.Token {
 	return openapi.Token{ID: t.ID, Name: t.Name, Role: t.Role, Plugin: t.Plugin, CreatedAt: t.CreatedAt, HomeFile: a.Access.HomeFile(t)}
 }

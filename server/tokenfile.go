@@ -3,7 +3,6 @@ package server
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -86,27 +85,6 @@ func (s *Server) adopt(ctx context.Context, source, secret string, role openapi.
 	}
 	if stored != role {
 		return fmt.Errorf("%s holds a token with the role %s, where %s belongs: remove it to get a new one", source, stored, role)
-	}
-	return nil
-}
-
-// keepServiceFile writes service.json, which tells other commands where the service is, and
-// removes it when ctx ends. A failure to write it is only logged, so that the service starts on a
-// full disk.
-func (s *Server) keepServiceFile(ctx context.Context) error {
-	path := filepath.Join(s.config.Home, "service.json")
-	content, err := json.Marshal(struct {
-		URL string `json:"url"`
-		PID int    `json:"pid"`
-	}{s.URL(), os.Getpid()})
-	content = append(content, '\n')
-	if err := errors.Join(err, atomicwriter.WriteFile(path, content, 0o600)); err != nil {
-		s.config.Logger.Warn("cannot say where the service is; set ASKHOOK_URL for other commands", "error", err)
-	}
-	<-ctx.Done()
-	// Another node with the same home may have replaced it.
-	if current, _ := os.ReadFile(path); bytes.Equal(current, content) {
-		return os.Remove(path)
 	}
 	return nil
 }

@@ -1,0 +1,59 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/moby/sys/atomicwriter"
+)
+
+// keepServiceFile writes service.json, which tells other commands where the service is, and
+// removes it when ctx ends. A failure to write it is only logged, so that the service starts on a
+// full disk.
+func (s *Server) keepServiceFile(ctx context.Context) error {
+	lock, unlock := s.lockWhileAlive(ctx)
+	defer unlock()
+
+	path := filepath.Join(s.config.Home, "service.json")
+	content, err := json.Marshal(struct {
+		URL  string `json:"url"`
+		PID  int    `json:"pid"`
+		Lock string `json:"lock,omitempty"`
+	}{s.URL(), os.Getpid(), lock})
+	content = append(content, '\n')
+	if err := errors.Join(err, atomicwriter.WriteFile(path, content, 0o600)); err != nil {
+		s.config.Logger.Warn("cannot say where the service is; set ASKHOOK_URL for other commands", "error", err)
+	}
+	<-ctx.Done()
+	// Another node with the same home may have replaced it.
+	if current, _ := os.ReadFile(path); bytes.Equal(current, content) {
+		return os.Remove(path)
+	}
+	return nil
+}
+
+// lockWhileAlive locks a file in the home and returns its name, or "" if it cannot. The system
+// frees the lock when the process dies, so a command can tell a service.json that a crash left
+// behind. A process id could not tell that: it is reused, and differs inside a container.
+func (s *Server) lockWhileAlive(ctx context.Context) (name string, unlock func()) {
+	name = fmt.Sprintf("service-%d.lock", s.listener.address.Port())
+	lock := flock.New(filepath.Join(s.config.Home, name))
+	// A command that is testing the lock holds it for a moment.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+		s.config.Logger.Warn("cannot lock a file, so commands will not notice if this service crashes", "file", lock.Path(), "error", err)
+		return "", func() {}
+	}
+	return name, func() {
+		lock.Close()
+		os.Remove(lock.Path())
+	}
+}
