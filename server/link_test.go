@@ -30,6 +30,8 @@ func TestALinkAnswersItsQuestionAndItsGroupAlone(t *testing.T) {
 	for _, other := range []string{
 		`{"question": "another group", "group": "h", "session_id": "s"}`,
 		`{"question": "another session", "group": "g"}`,
+		`{"question": "another agent", "group": "g", "session_id": "s", "agent": "codex"}`,
+		`{"question": "another host", "group": "g", "session_id": "s", "host": "b"}`,
 		`{"question": "an approval", "group": "g", "session_id": "s", "kind": "approval"}`,
 	} {
 		r.byLink("POST", link+"?question="+r.ask(other).ID, `{"choices": ["Allow"]}`).refused(404, "not_found", "question")
@@ -54,6 +56,25 @@ func TestALinkAnswersItsQuestionAndItsGroupAlone(t *testing.T) {
 			t.Errorf("%s shows the link", path)
 		}
 	}
+}
+
+func TestALinkShowsNoOtherProjectAndNoEarlierAnswer(t *testing.T) {
+	r := newRig(t)
+	earlier := r.ask(`{"question": "earlier", "group": "setup", "cwd": "/p/blog"}`)
+	r.answer(earlier, `{"text": "a secret"}`).want(200)
+	foreign := r.ask(`{"question": "foreign", "group": "setup", "cwd": "/p/payroll"}`)
+	sibling := r.ask(`{"question": "sibling", "group": "setup", "cwd": "/p/blog"}`)
+	rec := r.subscribe(`"can_answer": true, "events": ["on_clarify"]`, replies(204))
+	own := r.ask(`{"question": "own", "group": "setup", "cwd": "/p/blog"}`)
+	link := rec.next().AnswerURL
+
+	if got := as[openapi.QuestionList](r.byLink("GET", link+"/questions", "").want(200)).Items; len(got) != 2 || got[0].ID != sibling.ID || got[1].ID != own.ID {
+		t.Errorf("the link lists %+v", got)
+	}
+	for _, q := range []openapi.Question{earlier, foreign} {
+		r.byLink("POST", link+"?question="+q.ID, `{"text": "x"}`).refused(404, "not_found", "question")
+	}
+	r.byLink("POST", link+"?question="+sibling.ID, `{"text": "x"}`).want(200)
 }
 
 func TestALinkNeedsItsEndpointsPermission(t *testing.T) {

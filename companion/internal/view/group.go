@@ -12,7 +12,12 @@ func GroupKey(q openapi.Question) string {
 	if q.Group == "" {
 		return q.ID
 	}
-	return fmt.Sprintf("%q %q", q.SessionID, q.Group)
+	// Callers choose their groups' names. With no session, only the folder tells two callers apart.
+	folder := q.Cwd
+	if q.SessionID != "" {
+		folder = ""
+	}
+	return fmt.Sprintf("%q", []string{q.Host, q.Agent, q.SessionID, folder, q.Group})
 }
 
 // HasID returns a test for the question with an id.
@@ -23,6 +28,6 @@ func HasID(id string) func(openapi.Question) bool {
 // HasSibling reports whether another question of q's group is pending.
 func HasSibling(q openapi.Question, pending []openapi.Question) bool {
 	return q.Group != "" && slices.ContainsFunc(pending, func(other openapi.Question) bool {
-		return other.ID != q.ID && other.Group == q.Group && other.SessionID == q.SessionID
+		return other.ID != q.ID && other.Group == q.Group && GroupKey(other) == GroupKey(q)
 	})
 }

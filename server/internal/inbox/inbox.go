@@ -92,8 +92,8 @@ func (in *Inbox) Cancel(ctx context.Context, id, reason string) (openapi.Questio
 	})
 }
 
-// transition applies a step of the state machine. If the question's deadline has passed, that is
-// applied first, even if Run has not noticed it yet.
+// transition applies a step of the state machine. If the question's timeout has passed, it
+// expires first, even if Run has not noticed that yet. Only Run ends a lease.
 func (in *Inbox) transition(ctx context.Context, id string, step func(openapi.Question, time.Time) (openapi.Question, error)) (openapi.Question, error) {
 	var q openapi.Question
 	var refusal error
@@ -103,7 +103,7 @@ func (in *Inbox) transition(ctx context.Context, id string, step func(openapi.Qu
 			return problem.OrNotFound(err, "question", id)
 		}
 		// A refusal is returned outside the write, so that an expiry found here is still stored.
-		q, refusal = step(applyDeadline(stored, tx.Now), tx.Now)
+		q, refusal = step(applyExpiry(stored.Question, tx.Now), tx.Now)
 		if q.Status != stored.Status {
 			settle(tx, q)
 		}

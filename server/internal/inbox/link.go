@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/oklog/ulid/v2"
 
@@ -20,9 +21,11 @@ import (
 
 // An answer link is the ULIDs of a question and an endpoint, and a MAC of both,
 // in base64. It is stored nowhere, and is the same on every attempt and node.
+const partBytes = len(ulid.ULID{})
+
 const (
-	partBytes = len(ulid.ULID{})
-	maxGroup  = 100
+	maxGroup               = 100
+	sessionlessGroupWindow = time.Minute
 )
 
 // AnswerURL returns the link with which an endpoint may answer a question.
@@ -45,17 +48,30 @@ type linkScope struct {
 	question openapi.Question
 }
 
-// covers reports whether the link may answer q: its own question, or another of the same group.
-// Callers choose the groups' names, so the session must match too. Questions asked after the
-// link's own was settled are not covered.
+// covers reports whether the link may answer q: its own question, or one asked together with it.
 func (scope linkScope) covers(q openapi.Question) bool {
 	allowed := scope.endpoint.CanAnswer
 	if q.Kind == openapi.KindApproval {
 		allowed = scope.endpoint.CanApprove
 	}
-	sameGroup := q.Group != "" && q.Group == scope.question.Group && q.SessionID == scope.question.SessionID
-	inTime := scope.question.ResolvedAt == nil || q.CreatedAt.Before(*scope.question.ResolvedAt)
-	return allowed && scope.endpoint.Enabled && (q.ID == scope.question.ID || (sameGroup && inTime))
+	return allowed && scope.endpoint.Enabled && (q.ID == scope.question.ID || askedTogether(q, scope.question))
+}
+
+// askedTogether reports whether one caller asked both questions as one group. Callers choose
+// their groups' names, so two of them may pick the same name, and one may use it again later.
+func askedTogether(a, b openapi.Question) bool {
+	if a.Group == "" || a.Group != b.Group || a.SessionID != b.SessionID || a.Agent != b.Agent || a.Host != b.Host {
+		return false
+	}
+	// With no session, only the place and the time tell two callers apart.
+	if a.SessionID == "" && (a.Cwd != b.Cwd || a.CreatedAt.Sub(b.CreatedAt).Abs() > sessionlessGroupWindow) {
+		return false
+	}
+	return !settledBefore(a, b.CreatedAt) && !settledBefore(b, a.CreatedAt)
+}
+
+func settledBefore(q openapi.Question, t time.Time) bool {
+	return q.ResolvedAt != nil && !q.ResolvedAt.After(t)
 }
 
 func (in *Inbox) parseLink(ctx context.Context, link string) (scope linkScope, err error) {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/askhook/askhook/openapi"
 	"github.com/askhook/askhook/server/internal/problem"
-	"github.com/askhook/askhook/server/internal/store"
 )
 
 // This file is the question's state machine, as pure functions. A question is
@@ -115,16 +114,10 @@ func cancelled(q openapi.Question, reason string, now time.Time) (openapi.Questi
 	return q, nil
 }
 
-// applyDeadline returns a question as expired or abandoned if its deadline has passed, and else as
-// it is.
-func applyDeadline(stored store.Question, now time.Time) openapi.Question {
-	q := stored.Question
-	switch {
-	case stored.Deadline.IsZero() || now.Before(stored.Deadline):
-	case q.ExpiresAt != nil && !q.ExpiresAt.After(stored.Deadline):
+// applyExpiry returns a pending question as expired if its timeout has passed, and else as it is.
+func applyExpiry(q openapi.Question, now time.Time) openapi.Question {
+	if q.Status == openapi.QuestionPending && q.ExpiresAt != nil && !now.Before(*q.ExpiresAt) {
 		q.Status, q.ResolvedAt = openapi.QuestionExpired, &now
-	default:
-		q.Status, q.ResolvedAt, q.CancelReason = openapi.QuestionCancelled, &now, openapi.ReasonAbandoned
 	}
 	return q
 }

@@ -14,7 +14,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/askhook/askhook/openapi"
-	"github.com/askhook/askhook/server/internal/store"
 )
 
 func TestAQuestionSettlesOnceAndOnlyAsItAllows(t *testing.T) {
@@ -57,11 +56,7 @@ func TestAQuestionSettlesOnceAndOnlyAsItAllows(t *testing.T) {
 			"cancel": func(*rapid.T) { step(cancelled(q, "", now)) },
 			"wait": func(t *rapid.T) {
 				now = now.Add(time.Duration(rapid.IntRange(0, 10).Draw(t, "seconds")) * time.Second)
-				stored := store.Question{Question: q}
-				if q.Status == openapi.QuestionPending && q.ExpiresAt != nil {
-					stored.Deadline = *q.ExpiresAt
-				}
-				step(applyDeadline(stored, now), nil)
+				step(applyExpiry(q, now), nil)
 			},
 			"": func(t *rapid.T) { checkQuestion(t, q, now) },
 		})

@@ -9,12 +9,7 @@ import (
 	"github.com/askhook/askhook/server/internal/store"
 )
 
-const (
-	// maxSleep bounds the timer, which stands still while a laptop sleeps.
-	maxSleep     = time.Minute
-	storeRetry   = time.Second
-	overdueChunk = 200
-)
+const storeRetry = time.Second
 
 // waiters are the calls of Wait, on this node, for one question.
 type waiters struct {
@@ -72,6 +67,12 @@ func (in *Inbox) addWaiter(id string) (settled <-chan struct{}, leave func()) {
 	}
 }
 
+func (in *Inbox) hasWaiter(id string) bool {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.waiters[id] != nil
+}
+
 // writeLease writes a change to a lease, even for a waiter that has left, and
 // reports whether it could.
 func (in *Inbox) writeLease(ctx context.Context, id string, change func(*store.Tx)) bool {
@@ -80,55 +81,6 @@ func (in *Inbox) writeLease(ctx context.Context, id string, change func(*store.T
 		in.log.Warn("cannot renew a lease", "question", id, "error", err)
 	}
 	return err == nil
-}
-
-// Run wakes waiters and settles the questions whose time is up, until ctx ends.
-// With nothing pending, it does not wake at all.
-func (in *Inbox) Run(ctx context.Context) {
-	for outage := false; ctx.Err() == nil; {
-		_, changed := in.store.Watch(store.QuestionsTopic)
-		next, err := in.settleOverdue(ctx, outage)
-		if err != nil && !outage && ctx.Err() == nil {
-			in.log.Warn("cannot keep the questions' deadlines; trying again", "error", err)
-		}
-
-		var timer <-chan time.Time
-		outage = err != nil
-		if outage {
-			timer = time.After(storeRetry)
-		} else if !next.IsZero() {
-			timer = time.After(min(time.Until(next), maxSleep))
-		}
-		select {
-		case <-changed:
-		case <-timer:
-		case <-ctx.Done():
-		}
-	}
-}
-
-// settleOverdue wakes the waiters of settled questions, settles the overdue ones, and returns the
-// next deadline. After an outage, in which no waiter could renew its lease, it first restarts the
-// leases.
-func (in *Inbox) settleOverdue(ctx context.Context, afterOutage bool) (time.Time, error) {
-	if err := in.wakeWaiters(ctx); err != nil {
-		return time.Time{}, err
-	}
-	next, err := in.store.NextDeadline(ctx)
-	due := !next.IsZero() && !time.Now().Before(next)
-	if err != nil || (!due && !afterOutage) {
-		return next, err
-	}
-	return next, in.store.Write(ctx, func(tx *store.Tx) error {
-		if afterOutage {
-			tx.RestartLeases()
-		}
-		overdue, err := tx.Overdue(overdueChunk)
-		for _, q := range overdue {
-			settle(tx, applyDeadline(q, tx.Now))
-		}
-		return err
-	})
 }
 
 func (in *Inbox) wakeWaiters(ctx context.Context) error {

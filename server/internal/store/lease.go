@@ -30,6 +30,11 @@ func (tx *Tx) HoldLease(questionID, holder string, wait time.Duration) {
 // ReleaseLease ends a hold. Unless there is another, the lease starts now.
 func (tx *Tx) ReleaseLease(questionID, holder string) {
 	tx.execWithoutFlush("DELETE FROM holds WHERE question_id = ? AND (holder = ? OR ends_at < ?)", questionID, holder, tx.Now.UnixMicro())
+	tx.RestartLease(questionID)
+}
+
+// RestartLease gives a question at least its whole lease from now.
+func (tx *Tx) RestartLease(questionID string) {
 	tx.HoldLease(questionID, noWaiter, 0)
 	tx.revision.Questions++
 }
