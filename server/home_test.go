@@ -18,9 +18,10 @@ import (
 func TestTheHomeHoldsPrivateFilesAndNoTokenInTheStore(t *testing.T) {
 	r := newRig(t)
 	advertised := filepath.Join(r.config.Home, "service.json")
+	lock := "service-" + r.URL()[strings.LastIndex(r.URL(), ":")+1:] + ".lock"
 	eventually(t, "service.json names the service", func() bool {
 		got, _ := os.ReadFile(advertised)
-		return string(got) == fmt.Sprintf("{\"url\":%q,\"pid\":%d}\n", r.URL(), os.Getpid())
+		return string(got) == fmt.Sprintf(`{"url":%q,"pid":%d,"lock":%q}`+"\n", r.URL(), os.Getpid(), lock)
 	})
 	for _, file := range must(os.ReadDir(r.config.Home)) {
 		if mode := must(file.Info()).Mode(); mode != 0o600 && runtime.GOOS != "windows" {
@@ -32,8 +33,10 @@ func TestTheHomeHoldsPrivateFilesAndNoTokenInTheStore(t *testing.T) {
 		}
 	}
 	r.stop()
-	if _, err := os.Stat(advertised); !errors.Is(err, fs.ErrNotExist) {
-		t.Errorf("after the stop, service.json gives %v", err)
+	for _, name := range []string{"service.json", lock} {
+		if _, err := os.Stat(filepath.Join(r.config.Home, name)); !errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("after the stop, %s gives %v", name, err)
+		}
 	}
 }
 
