@@ -95,8 +95,10 @@ func TestDoctorTestsTheServiceAndADelivery(t *testing.T) {
 	r.service.Kill()
 	r.home.Write("config.yaml", "retention: soon\n")
 	findings = r.doctor(1)
-	r.expectIn(findings["service"], "failed", "does not answer")
+	r.expectIn(findings["service"], "failed", "not running")
 	r.expectIn(findings["settings"], "failed", "config.yaml:1")
+	r.home.Env = append(r.home.Env, "ASKHOOK_URL="+r.service.URL)
+	r.expectIn(r.doctor(1)["service"], "failed", "does not answer")
 }
 
 func TestDoctorFollowsAnAgentFromSetupToAMovedProgram(t *testing.T) {
