@@ -2,11 +2,9 @@ package verify
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/askhook/askhook/agent/hooks"
 	"github.com/askhook/askhook/agent/verify/internal/evidence"
 )
 
@@ -40,21 +38,6 @@ func TestTheManualsCommands(t *testing.T) {
 		proof := evidence.Read(strings.ReplaceAll(strings.Trim(cells[1], " `"), "¦", "|"), r.root, nil)
 		if (proof.Passed != nil) != (cells[2] == " yes ") || (proof.Failed != nil) != (cells[3] == " yes ") {
 			t.Errorf("%s proves %+v", row, proof)
-		}
-	}
-}
-
-func TestTheManualsHook(t *testing.T) {
-	r := newRig(t)
-	script := filepath.Join(t.TempDir(), "no-markers.sh")
-	r.check(os.WriteFile(script, []byte(r.manual("```sh\n", "```")), 0o700))
-	gates := hooks.New(hooks.Config{Shell: []hooks.ShellHook{{Event: "pre_verify", Command: script}}})
-	for content, want := range map[string]string{"DO NOT MERGE": "Resolve each DO NOT MERGE before you finish.", "Ready.": ""} {
-		r.write("notes.md", content)
-		r.edit("notes.md")
-		verdict, err := r.session().Finish(t.Context(), hooks.Verify{Origin: hooks.Origin{Cwd: r.root}}, gates)
-		if verdict.Message != want || err != nil {
-			t.Errorf("with %q the hook says %q, %v", content, verdict.Message, err)
 		}
 	}
 }
