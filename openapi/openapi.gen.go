@@ -56,6 +56,27 @@ func (e DecisionResultOutcome) Valid() bool {
 	}
 }
 
+// Defines values for DeliveryHeldBy.
+const (
+	HeldByDisabled DeliveryHeldBy = "disabled"
+	HeldByPaused   DeliveryHeldBy = "paused"
+	HeldByProbing  DeliveryHeldBy = "probing"
+)
+
+// Valid indicates whether the value is a known member of the DeliveryHeldBy enum.
+func (e DeliveryHeldBy) Valid() bool {
+	switch e {
+	case HeldByDisabled:
+		return true
+	case HeldByPaused:
+		return true
+	case HeldByProbing:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for DeliveryStatus.
 const (
 	DeliveryDelivered DeliveryStatus = "delivered"
@@ -87,6 +108,7 @@ const (
 	EndpointHealthy  EndpointHealthState = "healthy"
 	EndpointPaused   EndpointHealthState = "paused"
 	EndpointProbing  EndpointHealthState = "probing"
+	EndpointUntried  EndpointHealthState = "untried"
 )
 
 // Valid indicates whether the value is a known member of the EndpointHealthState enum.
@@ -101,6 +123,8 @@ func (e EndpointHealthState) Valid() bool {
 	case EndpointPaused:
 		return true
 	case EndpointProbing:
+		return true
+	case EndpointUntried:
 		return true
 	default:
 		return false
@@ -363,17 +387,29 @@ type DecisionResultOutcome string
 // Delivery Examples: {"attempts":[{"duration_ms":38.5,"error":"","ok":true,"reply":"","started_at":"2026-12-25T09:30:00Z","status":204}],"created_at":"2026-12-25T09:30:00Z","endpoint_id":"ep_01KDB2R7Q0A1C3E5G7J9M2P4RS","event_id":"evt_01KDB2R7Q0X8M3T5V9W1Y4Z6AC","event_type":"on_clarify","id":"dlv_01KDB2R7Q0D4F6H8K1N3Q5S7VW","next_attempt_at":null,"status":"delivered"}
 type Delivery struct {
 	// Attempts The last 50, oldest first.
-	Attempts      []Attempt    `json:"attempts"`
-	CreatedAt     time.Time    `json:"created_at"`
-	EndpointID    string       `json:"endpoint_id"`
-	EventID       string       `json:"event_id"`
-	EventType     string       `json:"event_type"`
-	ID            string       `json:"id"`
-	NextAttemptAt OptionalTime `json:"next_attempt_at"`
+	Attempts  []Attempt `json:"attempts"`
+	CreatedAt time.Time `json:"created_at"`
 
-	// Status `skipped` means that the endpoint was disabled or removed, or that the question was settled before a retry.
+	// EarlierAttempts How many came before those.
+	EarlierAttempts int    `json:"earlier_attempts,omitempty"`
+	EndpointID      string `json:"endpoint_id"`
+	EventID         string `json:"event_id"`
+	EventType       string `json:"event_type"`
+
+	// HeldBy The endpoint's state, if that holds up the next attempt.
+	HeldBy        DeliveryHeldBy `json:"held_by,omitempty"`
+	ID            string         `json:"id"`
+	NextAttemptAt OptionalTime   `json:"next_attempt_at"`
+
+	// Repeated A retry came within two seconds of another, and sent nothing more.
+	Repeated bool `json:"repeated,omitempty"`
+
+	// Status `skipped`: the endpoint was disabled, removed or unsubscribed, the question was settled before a retry, or the caller of a decision left.
 	Status DeliveryStatus `json:"status"`
 }
+
+// DeliveryHeldBy The endpoint's state, if that holds up the next attempt.
+type DeliveryHeldBy string
 
 // DeliveryList defines model for DeliveryList.
 type DeliveryList struct {
@@ -385,7 +421,7 @@ type DeliveryList struct {
 	NextCursor NextCursor `json:"next_cursor"`
 }
 
-// DeliveryStatus `skipped` means that the endpoint was disabled or removed, or that the question was settled before a retry.
+// DeliveryStatus `skipped`: the endpoint was disabled, removed or unsubscribed, the question was settled before a retry, or the caller of a decision left.
 type DeliveryStatus string
 
 // DirectiveReply Either `action: continue` with `message`, or `decision: block` with `reason`, continues the turn.
@@ -454,11 +490,11 @@ type EndpointHealth struct {
 	LastSuccessAt       OptionalTime `json:"last_success_at"`
 	PausedUntil         OptionalTime `json:"paused_until"`
 
-	// State `failing` after one failure, `probing` after ten in a row, `paused` while a `Retry-After` holds.
+	// State `untried` before any attempt, `failing` after a failure, `probing` while it is down, `paused` while a `Retry-After` holds.
 	State EndpointHealthState `json:"state"`
 }
 
-// EndpointHealthState `failing` after one failure, `probing` after ten in a row, `paused` while a `Retry-After` holds.
+// EndpointHealthState `untried` before any attempt, `failing` after a failure, `probing` while it is down, `paused` while a `Retry-After` holds.
 type EndpointHealthState string
 
 // EndpointList defines model for EndpointList.
@@ -793,8 +829,14 @@ type Receipt struct {
 
 // Recovery Examples: {"deliveries":12}
 type Recovery struct {
-	// Deliveries How many are pending again.
+	// Deliveries How many are due.
 	Deliveries int `json:"deliveries"`
+
+	// NotSubscribed How many were left out because the endpoint no longer subscribes to their events.
+	NotSubscribed int `json:"not_subscribed,omitempty"`
+
+	// PausedUntil Nothing is sent before this `Retry-After` ends.
+	PausedUntil *time.Time `json:"paused_until,omitempty"`
 }
 
 // Role defines model for Role.
@@ -1293,7 +1335,7 @@ type ClientInterface interface {
 
 	// RetryDelivery Send a delivery again
 	//
-	// Starts the endpoint's retry schedule afresh. The endpoint must be enabled.
+	// Sends it at once, unless the endpoint is paused, and starts its retry schedule afresh. The endpoint must be enabled and subscribe to the event.
 	//
 	// Corresponds with POST /v1/deliveries/{id}/retry (the `RetryDelivery` operationId).
 	RetryDelivery(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -1351,7 +1393,7 @@ type ClientInterface interface {
 
 	// RecoverEndpointWithBody Send again what an endpoint failed or missed
 	//
-	// Covers failed deliveries and those skipped while it was disabled, but no prompt whose question is settled. The endpoint must be enabled.
+	// Sends what failed, was skipped or waits for a retry, and ends probing. It leaves out settled questions. The endpoint must be enabled.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -1360,7 +1402,7 @@ type ClientInterface interface {
 
 	// RecoverEndpoint Send again what an endpoint failed or missed
 	//
-	// Covers failed deliveries and those skipped while it was disabled, but no prompt whose question is settled. The endpoint must be enabled.
+	// Sends what failed, was skipped or waits for a retry, and ends probing. It leaves out settled questions. The endpoint must be enabled.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -1812,7 +1854,7 @@ func (c *Client) GetDelivery(ctx context.Context, id ID, reqEditors ...RequestEd
 
 // RetryDelivery Send a delivery again
 //
-// Starts the endpoint's retry schedule afresh. The endpoint must be enabled.
+// Sends it at once, unless the endpoint is paused, and starts its retry schedule afresh. The endpoint must be enabled and subscribe to the event.
 //
 // Corresponds with POST /v1/deliveries/{id}/retry (the `RetryDelivery` operationId).
 func (c *Client) RetryDelivery(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -1950,7 +1992,7 @@ func (c *Client) UpdateEndpoint(ctx context.Context, id ID, body UpdateEndpointJ
 
 // RecoverEndpointWithBody Send again what an endpoint failed or missed
 //
-// Covers failed deliveries and those skipped while it was disabled, but no prompt whose question is settled. The endpoint must be enabled.
+// Sends what failed, was skipped or waits for a retry, and ends probing. It leaves out settled questions. The endpoint must be enabled.
 //
 // Takes any type of body and a specified content type.
 //
@@ -1969,7 +2011,7 @@ func (c *Client) RecoverEndpointWithBody(ctx context.Context, id ID, contentType
 
 // RecoverEndpoint Send again what an endpoint failed or missed
 //
-// Covers failed deliveries and those skipped while it was disabled, but no prompt whose question is settled. The endpoint must be enabled.
+// Sends what failed, was skipped or waits for a retry, and ends probing. It leaves out settled questions. The endpoint must be enabled.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -4392,7 +4434,7 @@ type ClientWithResponsesInterface interface {
 
 	// RetryDeliveryWithResponse Send a delivery again
 	//
-	// Starts the endpoint's retry schedule afresh. The endpoint must be enabled.
+	// Sends it at once, unless the endpoint is paused, and starts its retry schedule afresh. The endpoint must be enabled and subscribe to the event.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -4458,7 +4500,7 @@ type ClientWithResponsesInterface interface {
 
 	// RecoverEndpointWithBodyWithResponse Send again what an endpoint failed or missed
 	//
-	// Covers failed deliveries and those skipped while it was disabled, but no prompt whose question is settled. The endpoint must be enabled.
+	// Sends what failed, was skipped or waits for a retry, and ends probing. It leaves out settled questions. The endpoint must be enabled.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -4467,7 +4509,7 @@ type ClientWithResponsesInterface interface {
 
 	// RecoverEndpointWithResponse Send again what an endpoint failed or missed
 	//
-	// Covers failed deliveries and those skipped while it was disabled, but no prompt whose question is settled. The endpoint must be enabled.
+	// Sends what failed, was skipped or waits for a retry, and ends probing. It leaves out settled questions. The endpoint must be enabled.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -6968,7 +7010,7 @@ func (c *ClientWithResponses) GetDeliveryWithResponse(ctx context.Context, id ID
 
 // RetryDeliveryWithResponse Send a delivery again
 //
-// Starts the endpoint's retry schedule afresh. The endpoint must be enabled.
+// Sends it at once, unless the endpoint is paused, and starts its retry schedule afresh. The endpoint must be enabled and subscribe to the event.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -7082,7 +7124,7 @@ func (c *ClientWithResponses) UpdateEndpointWithResponse(ctx context.Context, id
 
 // RecoverEndpointWithBodyWithResponse Send again what an endpoint failed or missed
 //
-// Covers failed deliveries and those skipped while it was disabled, but no prompt whose question is settled. The endpoint must be enabled.
+// Sends what failed, was skipped or waits for a retry, and ends probing. It leaves out settled questions. The endpoint must be enabled.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -7097,7 +7139,7 @@ func (c *ClientWithResponses) RecoverEndpointWithBodyWithResponse(ctx context.Co
 
 // RecoverEndpointWithResponse Send again what an endpoint failed or missed
 //
-// Covers failed deliveries and those skipped while it was disabled, but no prompt whose question is settled. The endpoint must be enabled.
+// Sends what failed, was skipped or waits for a retry, and ends probing. It leaves out settled questions. The endpoint must be enabled.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //

@@ -385,7 +385,7 @@ paths:
       operationId: recoverEndpoint
       tags: [Endpoints]
       summary: Send again what an endpoint failed or missed
-      description: Covers failed deliveries and those skipped while it was disabled, but no prompt whose question is settled. The endpoint must be enabled.
+      description: Sends what failed, was skipped or waits for a retry, and ends probing. It leaves out settled questions. The endpoint must be enabled.
       security: [{token: [admin]}]
       requestBody:
         required: true
@@ -394,7 +394,7 @@ paths:
             schema: {$ref: '#/components/schemas/NewRecovery'}
       responses:
         '202':
-          description: The deliveries are pending again.
+          description: The deliveries are due.
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Recovery'}
@@ -458,7 +458,7 @@ paths:
       operationId: retryDelivery
       tags: [Deliveries]
       summary: Send a delivery again
-      description: Starts the endpoint's retry schedule afresh. The endpoint must be enabled.
+      description: Sends it at once, unless the endpoint is paused, and starts its retry schedule afresh. The endpoint must be enabled and subscribe to the event.
       security: [{token: [admin]}]
       responses:
         '202':
@@ -1627,9 +1627,9 @@ components:
       properties:
         state:
           type: string
-          description: '`failing` after one failure, `probing` after ten in a row, `paused` while a `Retry-After` holds.'
-          enum: [healthy, failing, probing, paused, disabled]
-          x-enum-varnames: [EndpointHealthy, EndpointFailing, EndpointProbing, EndpointPaused, EndpointDisabled]
+          description: '`untried` before any attempt, `failing` after a failure, `probing` while it is down, `paused` while a `Retry-After` holds.'
+          enum: [healthy, failing, probing, paused, disabled, untried]
+          x-enum-varnames: [EndpointHealthy, EndpointFailing, EndpointProbing, EndpointPaused, EndpointDisabled, EndpointUntried]
         backlog: {type: integer, description: Pending deliveries.}
         consecutive_failures: {type: integer}
         last_success_at: {$ref: '#/components/schemas/OptionalTime'}
@@ -1667,12 +1667,14 @@ components:
       type: object
       required: [deliveries]
       properties:
-        deliveries: {type: integer, description: How many are pending again.}
+        deliveries: {type: integer, description: How many are due.}
+        not_subscribed: {type: integer, description: How many were left out because the endpoint no longer subscribes to their events.}
+        paused_until: {type: string, format: date-time, description: Nothing is sent before this `Retry-After` ends., x-go-type-skip-optional-pointer: false}
       examples: [{deliveries: 12}]
 
     DeliveryStatus:
       type: string
-      description: '`skipped` means that the endpoint was disabled or removed, or that the question was settled before a retry.'
+      description: '`skipped`: the endpoint was disabled, removed or unsubscribed, the question was settled before a retry, or the caller of a decision left.'
       enum: [pending, delivered, failed, skipped]
       x-enum-varnames: [DeliveryPending, DeliveryDelivered, DeliveryFailed, DeliverySkipped]
     Delivery:
@@ -1686,7 +1688,14 @@ components:
         status: {$ref: '#/components/schemas/DeliveryStatus'}
         created_at: {type: string, format: date-time}
         next_attempt_at: {$ref: '#/components/schemas/OptionalTime'}
+        held_by:
+          type: string
+          description: The endpoint's state, if that holds up the next attempt.
+          enum: [paused, probing, disabled]
+          x-enum-varnames: [HeldByPaused, HeldByProbing, HeldByDisabled]
         attempts: {type: array, description: 'The last 50, oldest first.', items: {$ref: '#/components/schemas/Attempt'}}
+        earlier_attempts: {type: integer, description: How many came before those.}
+        repeated: {type: boolean, description: 'A retry came within two seconds of another, and sent nothing more.'}
       examples:
         - id: dlv_01KDB2R7Q0D4F6H8K1N3Q5S7VW
           event_id: evt_01KDB2R7Q0X8M3T5V9W1Y4Z6AC

@@ -78,7 +78,7 @@ func TestADownEndpointIsProbedWithoutUsingAttemptsAndThenDrains(t *testing.T) {
 	rec.await(10, openapi.DeliveryDelivered)
 }
 
-func TestRejectedEventsNeitherBlockOthersNorFailEarly(t *testing.T) {
+func TestEventsThatAlwaysFailNeitherBlockOthersNorFailEarly(t *testing.T) {
 	r := newRig(t)
 	const rejected = 30 // Probing through them all would take ten minutes.
 	var inFlight sync.WaitGroup
@@ -90,7 +90,7 @@ func TestRejectedEventsNeitherBlockOthersNorFailEarly(t *testing.T) {
 			inFlight.Wait()
 		}
 		if body := must(io.ReadAll(request.Body)); !bytes.Contains(body, []byte("a.welcome")) {
-			w.WriteHeader(http.StatusBadRequest)
+			w.WriteHeader(http.StatusServiceUnavailable)
 		}
 	})
 	for range rejected / 2 {

@@ -17,9 +17,11 @@ const (
 	// that an endpoint has been down. A longer one means that we were not running.
 	maxProbeGap  = 2 * time.Minute
 	disableAfter = 5 * 24 * time.Hour
-	maxPause     = time.Hour
 	jitterShare  = 0.2
 )
+
+// MaxPause is the longest that a Retry-After pauses an endpoint.
+const MaxPause = time.Hour
 
 var defaultSchedule = [...]time.Duration{
 	time.Second, 5 * time.Second, 30 * time.Second, 5 * time.Minute, 30 * time.Minute,
@@ -28,7 +30,10 @@ var defaultSchedule = [...]time.Duration{
 
 // Health is what an endpoint's attempts have shown. The zero value is healthy.
 type Health struct {
-	Failures    int           `json:"failures"` // in a row
+	// Failures counts the failures since the last success that suggest that the endpoint is down.
+	Failures int `json:"failures"`
+	// Excused counts the other failures since then, such as events that it rejected.
+	Excused     int           `json:"excused,omitempty"`
 	ProbedFor   time.Duration `json:"probed_for"`
 	LastSuccess time.Time     `json:"last_success"`
 	LastFailure time.Time     `json:"last_failure"`
@@ -39,19 +44,23 @@ type Health struct {
 // Probing reports whether the endpoint is down, and gets one request at a time.
 func (h Health) Probing() bool { return h.Failures >= probeAfter }
 
-// After returns the health once an attempt has ended.
+// After returns the health once an attempt has ended. A 400, a 413 or a 422 is about the event,
+// and shows that the endpoint is up.
 func (h Health) After(a Attempt) Health {
 	end := a.end()
 	if a.OK() {
-		h.Failures, h.ProbedFor, h.LastSuccess = 0, 0, end
+		h.Failures, h.Excused, h.ProbedFor, h.LastSuccess = 0, 0, 0, end
 		return h
 	}
 	if h.Probing() {
 		h.ProbedFor += min(max(end.Sub(h.LastFailure), 0), maxProbeGap)
 	}
 	h.Failures++
+	if a.rejected() {
+		h.Failures, h.Excused, h.ProbedFor = 0, h.Excused+h.Failures, 0
+	}
 	h.LastFailure, h.LastError = end, a.Error
-	if until := end.Add(min(a.RetryAfter, maxPause)); a.RetryAfter > 0 && until.After(h.PausedUntil) {
+	if until := end.Add(min(a.RetryAfter, MaxPause)); a.RetryAfter > 0 && until.After(h.PausedUntil) {
 		h.PausedUntil = until
 	}
 	return h
@@ -95,10 +104,10 @@ func (r Retry) Next(a Attempt, before Health, jitter float64) (time.Time, Retry)
 	switch {
 	case a.Status == http.StatusGone:
 		return time.Time{}, r
-	case before.Probing():
+	case before.Probing() && !a.rejected():
 		// A probe uses no retry. The delivery is due again behind those that wait.
 		return a.end(), r
-	case a.Started.Before(r.Planned):
+	case a.Started.Before(r.Planned) && r.Planned.Sub(a.Started) <= r.MaxWait():
 		// It was sent early, because the endpoint had recovered. If that used a retry,
 		// an endpoint that comes and goes would use up a whole schedule in seconds.
 		return r.Planned, r
@@ -108,6 +117,17 @@ func (r Retry) Next(a Attempt, before Health, jitter float64) (time.Time, Retry)
 	r.Used++
 	r.Planned = a.end().Add(delay + time.Duration(float64(delay)*jitterShare*jitter))
 	return r.Planned, r
+}
+
+// MaxWait is the longest that the schedule can have the delivery wait for its next attempt. A
+// time that is further off was planned before the clock was set back, or by another schedule.
+func (r Retry) MaxWait() time.Duration {
+	if r.Used == 0 {
+		return 0
+	}
+	r.Used--
+	delay, _ := r.delay()
+	return delay + time.Duration(float64(delay)*jitterShare)
 }
 
 func (r Retry) delay() (time.Duration, bool) {
@@ -122,6 +142,11 @@ func (r Retry) delay() (time.Duration, bool) {
 		return 0, false
 	}
 	return schedule[r.Used], true
+}
+
+// rejected reports whether the receiver read the event and refused that one.
+func (a Attempt) rejected() bool {
+	return a.Status == http.StatusBadRequest || a.Status == http.StatusRequestEntityTooLarge || a.Status == http.StatusUnprocessableEntity
 }
 
 func (a Attempt) end() time.Time { return a.Started.Add(a.Duration).UTC() }

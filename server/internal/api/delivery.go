@@ -18,32 +18,57 @@ func (a *API) ListDeliveries(ctx context.Context, r ListDeliveriesRequestObject)
 		return nil, err
 	}
 	page, err := a.Store.Deliveries(ctx, store.DeliveryFilter{EndpointID: p.EndpointID, EventID: p.EventID, Status: p.Status}, span)
-	items, next := showPage(page, showDelivery)
+	if err != nil {
+		return nil, err
+	}
+	endpoints, err := a.Store.Endpoints(ctx)
+	items, next := showPage(page, func(d store.Delivery) openapi.Delivery { return showDelivery(d, endpoints.ByID[d.EndpointID]) })
 	return ListDeliveries200JSONResponse{Items: items, NextCursor: next}, err
 }
 
 // GetDelivery returns a delivery.
 func (a *API) GetDelivery(ctx context.Context, r GetDeliveryRequestObject) (GetDeliveryResponseObject, error) {
-	delivery, err := a.Store.Delivery(ctx, r.ID)
-	return GetDelivery200JSONResponse(showDelivery(delivery)), problem.OrNotFound(err, "delivery", r.ID)
+	delivery, err := a.delivery(ctx, r.ID)
+	return GetDelivery200JSONResponse(delivery), err
 }
 
 // RetryDelivery sends a delivery again.
 func (a *API) RetryDelivery(ctx context.Context, r RetryDeliveryRequestObject) (RetryDeliveryResponseObject, error) {
-	if err := a.Dispatcher.Retry(ctx, r.ID); err != nil {
+	repeated, err := a.Dispatcher.Retry(ctx, r.ID)
+	if err != nil {
 		return nil, err
 	}
-	delivery, err := a.Store.Delivery(ctx, r.ID)
-	return RetryDelivery202JSONResponse(showDelivery(delivery)), problem.OrNotFound(err, "delivery", r.ID)
+	delivery, err := a.delivery(ctx, r.ID)
+	delivery.Repeated = repeated
+	return RetryDelivery202JSONResponse(delivery), err
 }
 
-func showDelivery(d store.Delivery) openapi.Delivery {
+func (a *API) delivery(ctx context.Context, id string) (openapi.Delivery, error) {
+	d, err := a.Store.Delivery(ctx, id)
+	if err != nil {
+		return openapi.Delivery{}, problem.OrNotFound(err, "delivery", id)
+	}
+	endpoints, err := a.Store.Endpoints(ctx)
+	return showDelivery(d, endpoints.ByID[d.EndpointID]), err
+}
+
+// showDelivery shows a delivery to an endpoint, which is nil if it was removed.
+func showDelivery(d store.Delivery, to *store.Endpoint) openapi.Delivery {
 	shown := openapi.Delivery{
 		ID: d.ID, EventID: d.EventID, EventType: d.EventType, EndpointID: d.EndpointID,
-		Status: d.Status, CreatedAt: d.CreatedAt, Attempts: showAll(d.Attempts, showAttempt),
+		Status: d.Status, CreatedAt: d.CreatedAt, Attempts: showAll(d.Attempts, showAttempt), EarlierAttempts: d.EarlierAttempts,
 	}
-	if d.Status == openapi.DeliveryPending {
-		shown.NextAttemptAt = &d.Due
+	if d.Status != openapi.DeliveryPending || to == nil {
+		return shown
+	}
+	shown.NextAttemptAt = &d.Due
+	switch pausedUntil := to.Health.PausedUntil; {
+	case !to.Enabled:
+		shown.HeldBy = openapi.HeldByDisabled
+	case pausedUntil.After(time.Now()) && pausedUntil.After(d.Due):
+		shown.HeldBy, shown.NextAttemptAt = openapi.HeldByPaused, &pausedUntil
+	case to.Health.Probing() && !d.Urgent:
+		shown.HeldBy = openapi.HeldByProbing
 	}
 	return shown
 }

@@ -81,8 +81,8 @@ func (a *API) TestEndpoint(ctx context.Context, r TestEndpointRequestObject) (Te
 
 // RecoverEndpoint sends again what an endpoint failed or missed.
 func (a *API) RecoverEndpoint(ctx context.Context, r RecoverEndpointRequestObject) (RecoverEndpointResponseObject, error) {
-	count, err := a.Dispatcher.Recover(ctx, r.ID, r.Body.Since)
-	return RecoverEndpoint202JSONResponse{Deliveries: count}, err
+	recovery, err := a.Dispatcher.Recover(ctx, r.ID, r.Body.Since)
+	return RecoverEndpoint202JSONResponse(recovery), err
 }
 
 // GetEndpointStats counts an endpoint's attempts by the hour.
@@ -121,7 +121,7 @@ func showEndpoint(e *store.Endpoint) openapi.Endpoint {
 func showHealth(e *store.Endpoint) openapi.EndpointHealth {
 	h := e.Health
 	shown := openapi.EndpointHealth{
-		State: openapi.EndpointHealthy, ConsecutiveFailures: h.Failures, LastError: h.LastError,
+		State: openapi.EndpointHealthy, ConsecutiveFailures: h.Failures + h.Excused, LastError: h.LastError,
 		LastSuccessAt: optionalTime(h.LastSuccess), LastErrorAt: optionalTime(h.LastFailure),
 	}
 	switch {
@@ -131,8 +131,10 @@ func showHealth(e *store.Endpoint) openapi.EndpointHealth {
 		shown.State, shown.PausedUntil = openapi.EndpointPaused, optionalTime(h.PausedUntil)
 	case h.Probing():
 		shown.State = openapi.EndpointProbing
-	case h.Failures > 0:
+	case shown.ConsecutiveFailures > 0:
 		shown.State = openapi.EndpointFailing
+	case h.LastSuccess.IsZero():
+		shown.State = openapi.EndpointUntried
 	}
 	return shown
 }

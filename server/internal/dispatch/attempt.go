@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"math/rand/v2"
-	"net/http"
 	"time"
 
 	"github.com/askhook/askhook/openapi"
@@ -14,23 +13,28 @@ import (
 )
 
 // attempt sends a job in a slot that the caller has acquired from lim, frees the slot, and records
-// the outcome. It fails only if ctx ends first. Then nothing is recorded, and the job is sent
-// again later.
-func (d *Dispatcher) attempt(ctx context.Context, lim *limiter, e *store.Endpoint, job store.Job) error {
+// the outcome. It fails only if ctx ends first, or a large event cannot be read. Then nothing is
+// recorded, and the job must be sent again later.
+func (d *Dispatcher) attempt(ctx context.Context, lim *limiter, s slot, job store.Job) error {
+	e := s.endpoint
+	if !subscribes(e, job.Event.Type) {
+		lim.release(s)
+		return d.writeWithRetry(ctx, func() {}, func(tx *store.Tx) { skipUnlessSubscribed(tx, job) })
+	}
 	if d.isRetryOfSettledQuestion(ctx, job) {
-		lim.release()
+		lim.release(s)
 		return d.writeWithRetry(ctx, func() {}, func(tx *store.Tx) { tx.EndDelivery(job, openapi.DeliverySkipped) })
 	}
 
-	a := d.send(ctx, e, job.Event, endpoint.DeliveryTimeout(e))
-	if !a.OK() && ctx.Err() != nil {
-		lim.release()
-		return ctx.Err()
+	a, err := d.sendJob(ctx, e, job)
+	if err != nil {
+		lim.release(s)
+		return err
 	}
-	// After a 410 or a Retry-After, hold new attempts until that reply is committed: the limiter
-	// learns of it only from the store.
-	blocked := a.RetryAfter > 0 || a.Status == http.StatusGone
-	lim.sent(e, job.Priority, a, blocked)
+	// After a reply that disables or pauses the endpoint, hold new attempts until that is
+	// committed: the limiter learns of it only from the store.
+	blocked := a.RetryAfter > 0 || goneReason(e, a) != ""
+	lim.sent(s, a, blocked)
 	defer func() { lim.recorded(blocked) }()
 
 	// While attempts cannot be recorded, start no more of them.
@@ -43,10 +47,41 @@ func (d *Dispatcher) attempt(ctx context.Context, lim *limiter, e *store.Endpoin
 	return d.writeWithRetry(ctx, block, func(tx *store.Tx) { d.record(tx, e, job, a) })
 }
 
+// sendJob makes a job's request. A large event's data is read for just that long.
+func (d *Dispatcher) sendJob(ctx context.Context, e *store.Endpoint, job store.Job) (a webhook.Attempt, err error) {
+	event := *job.Event
+	if job.Large() {
+		event.Data, err = d.Store.EventData(ctx, job.Event)
+		if err != nil {
+			return a, err
+		}
+	}
+	a = d.send(ctx, e, &event, endpoint.DeliveryTimeout(e))
+	if a.OK() {
+		return a, nil
+	}
+	return a, ctx.Err()
+}
+
+// subscribes reports whether an endpoint takes events of a type. Every endpoint takes its tests.
+func subscribes(e *store.Endpoint, eventType string) bool {
+	return e.Events.Match(eventType) || eventType == openapi.TypeEndpointTest
+}
+
+// skipUnlessSubscribed ends a job whose event its endpoint seemed not to take. The transaction has
+// the last word, since this node may not have seen another's change yet.
+func skipUnlessSubscribed(tx *store.Tx, job store.Job) {
+	if e := tx.Endpoints().ByID[job.EndpointID]; e != nil && subscribes(e, job.Event.Type) {
+		tx.ScheduleRetry(job, tx.Now)
+	} else {
+		tx.EndDelivery(job, openapi.DeliverySkipped)
+	}
+}
+
 // isRetryOfSettledQuestion reports whether the job would retry the event of a question that needs
 // no answer any more. If the store cannot be read, it reports false.
 func (d *Dispatcher) isRetryOfSettledQuestion(ctx context.Context, job store.Job) bool {
-	if job.Priority != store.PriorityQuestion || job.Failures == 0 {
+	if job.Failures == 0 || !job.AsksQuestion() {
 		return false
 	}
 	pending, err := d.Store.QuestionIsPending(ctx, job.Event)
@@ -116,16 +151,16 @@ func (d *Dispatcher) record(tx *store.Tx, sentTo *store.Endpoint, job store.Job,
 		return
 	}
 	if !a.OK() {
-		retry := webhook.Retry{Schedule: endpoint.RetrySchedule(e), Used: job.ScheduleUsed, Planned: job.Planned, Prompt: job.Priority == store.PriorityQuestion}
+		retry := webhook.Retry{Schedule: endpoint.RetrySchedule(e), Used: job.ScheduleUsed, Planned: job.Planned, Prompt: job.AsksQuestion()}
 		due, next := retry.Next(a, tx.Health(e.ID), 2*rand.Float64()-1)
-		if due.IsZero() {
+		if due.IsZero() || goneReason(e, a) != "" {
 			tx.EndDelivery(job, openapi.DeliveryFailed)
 		} else {
 			job.Failures, job.ScheduleUsed, job.Planned = job.Failures+1, next.Used, next.Planned
 			tx.ScheduleRetry(job, due)
 		}
 	}
-	d.updateHealth(tx, e, a)
+	d.updateHealth(tx, e, a, healthAfter(tx.Health(e.ID), job, a))
 }
 
 // currentIfSameURL returns an endpoint as the transaction sees it. It returns nil if the endpoint
@@ -135,35 +170,4 @@ func currentIfSameURL(tx *store.Tx, was *store.Endpoint) *store.Endpoint {
 		return e
 	}
 	return nil
-}
-
-// updateHealth updates an endpoint's health after an attempt.
-func (d *Dispatcher) updateHealth(tx *store.Tx, e *store.Endpoint, a webhook.Attempt) {
-	before := tx.Health(e.ID)
-	after := before.After(a)
-	tx.SetHealth(e.ID, after)
-	tx.CountAttempt(e.ID, a)
-
-	// When probing starts, make the backlog due so that probes take each delivery in order. When
-	// it ends, do so to send the backlog at once.
-	if after.Probing() != before.Probing() {
-		tx.MakeBacklogDue(e.ID)
-		if after.Probing() {
-			d.Log.Warn("endpoint is down; probing it", "endpoint", e.ID, "error", a.Error)
-		} else {
-			d.Log.Info("endpoint is up again", "endpoint", e.ID)
-		}
-	}
-	if reason := after.Verdict(a); reason != "" && e.Enabled {
-		disabled := *e
-		disabled.Enabled, disabled.DisabledReason = false, reason
-		tx.SaveEndpoint(disabled)
-		tx.Publish(openapi.TypeEndpointDisabled, "", endpointData(e.ID, reason))
-		d.Log.Warn("endpoint disabled", "endpoint", e.ID, "reason", reason)
-	}
-}
-
-func endpointData(id, reason string) json.RawMessage {
-	data, _ := json.Marshal(openapi.EndpointData{EndpointID: id, Reason: reason}) // Strings always encode.
-	return data
 }

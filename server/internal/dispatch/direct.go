@@ -78,7 +78,8 @@ func (d *Dispatcher) askDecider(ctx context.Context, e *store.Endpoint, event *s
 	return result
 }
 
-// Test sends endpoint.test to one endpoint, even a disabled one, once.
+// Test sends endpoint.test to one endpoint, even a disabled one, once. The request goes on if ctx
+// ends, so that its record is true even when nobody waits for it.
 func (d *Dispatcher) Test(ctx context.Context, endpointID string) (webhook.Attempt, error) {
 	var event *store.Event
 	var e *store.Endpoint
@@ -93,25 +94,28 @@ func (d *Dispatcher) Test(ctx context.Context, endpointID string) (webhook.Attem
 	if err != nil {
 		return webhook.Attempt{}, err
 	}
-	a := d.send(ctx, e, event, endpoint.DeliveryTimeout(e))
-	d.logDirect(ctx, e, event, []webhook.Attempt{a})
+	a := d.send(d.sending, e, event, endpoint.DeliveryTimeout(e))
+	d.logDirect(d.sending, e, event, []webhook.Attempt{a})
 	return a, nil
 }
 
-// logDirect records a finished delivery that bypassed the queue. Its caller has the result either
-// way, so a failure to record is only logged.
+// logDirect records a finished delivery that bypassed the queue. If ctx, under which it was sent, cut
+// it short, then nobody knows whether it arrived: it is skipped, and does not count against the
+// endpoint. The caller has the result either way, so a failure to record is only logged.
 func (d *Dispatcher) logDirect(ctx context.Context, sentTo *store.Endpoint, event *store.Event, attempts []webhook.Attempt) {
-	status := openapi.DeliveryFailed
-	if attempts[len(attempts)-1].OK() {
+	status, last := openapi.DeliveryFailed, &attempts[len(attempts)-1]
+	switch {
+	case last.OK():
 		status = openapi.DeliveryDelivered
+	case ctx.Err() != nil && last.Status < http.StatusMultipleChoices:
+		status, last.Error = openapi.DeliverySkipped, "the caller left or the service stopped before the reply came; the request may have arrived"
 	}
-	callerLeft := ctx.Err() != nil // Then we cut the attempt short, which must not count against the endpoint.
 	err := d.Store.Apply(context.WithoutCancel(ctx), func(tx *store.Tx) {
 		seq := tx.AddDelivery(event, sentTo.ID, status)
 		for _, a := range attempts {
 			tx.LogAttempt(seq, a)
-			if e := currentIfSameURL(tx, sentTo); e != nil && !callerLeft {
-				d.updateHealth(tx, e, a)
+			if e := currentIfSameURL(tx, sentTo); e != nil && status != openapi.DeliverySkipped {
+				d.updateHealth(tx, e, a, tx.Health(e.ID).After(a))
 			}
 		}
 	})

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 
 	"github.com/askhook/askhook/server/internal/metrics"
@@ -57,12 +58,17 @@ type Config struct {
 // A Dispatcher makes every request that goes to an endpoint.
 type Dispatcher struct {
 	Config
+	budget        budget
 	storeWarnings rate.Sometimes
+	// sending ends a little after Run's context does, and cuts short the requests in flight.
+	sending  context.Context
+	cutShort context.CancelFunc
 }
 
 // New returns a dispatcher. Deliveries wait in the store until it runs.
 func New(config Config) *Dispatcher {
 	d := &Dispatcher{Config: config}
+	d.sending, d.cutShort = context.WithCancel(context.Background())
 	d.storeWarnings.Interval = 10 * time.Second
 	d.Store.OnCommit(func(events []*store.Event, jobs []store.Job) {
 		d.Metrics.Published(len(events))
@@ -74,11 +80,20 @@ func New(config Config) *Dispatcher {
 // Run delivers until ctx ends.
 func (d *Dispatcher) Run(ctx context.Context) error {
 	defer d.Sender.Close()
-	sending, cutShort := context.WithCancel(context.WithoutCancel(ctx))
-	defer cutShort()
-	context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, cutShort) })
+	defer d.cutShort()
+	context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, d.cutShort) })
 
-	return d.Queue.run(ctx, sending, d)
+	g, ctx := errgroup.WithContext(ctx)
+	g.Go(func() error { return d.Queue.run(ctx, d.sending, d) })
+	g.Go(func() error {
+		d.keepBacklogsDue(ctx)
+		return nil
+	})
+	g.Go(func() error {
+		d.watchClock(ctx, store.Now)
+		return nil
+	})
+	return g.Wait()
 }
 
 // forEachEndpoint keeps one call of serve running for every endpoint until ctx ends, and then

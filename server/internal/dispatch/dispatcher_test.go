@@ -70,13 +70,13 @@ func TestADownEndpointIsProbedWithoutUsingItsRetriesAndThenDrains(t *testing.T) 
 	})
 }
 
-func TestRejectedEventsNeitherBlockOthersNorFailEarly(t *testing.T) {
+func TestEventsThatAlwaysFailNeitherBlockOthersNorFailEarly(t *testing.T) {
 	withRig(t, func(e *store.Endpoint) { retryOnceInTenHours(e); e.MaxConcurrency = 32 }, func(r *rig) {
 		r.replyBy(func(e webhook.Event) webhook.Attempt {
 			if e.Type == "a.welcome" {
 				return webhook.Attempt{Status: 204}
 			}
-			return webhook.Attempt{Status: 400, Duration: 100 * time.Millisecond}
+			return webhook.Attempt{Status: 503, Duration: 100 * time.Millisecond}
 		})
 		for range 15 {
 			r.ask()

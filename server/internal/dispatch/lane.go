@@ -2,19 +2,21 @@ package dispatch
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/askhook/askhook/server/internal/store"
 )
 
-// A lane keeps at most this much of each priority in memory.
+// A lane keeps at most windowJobs of each class in memory, with at most windowBytes of data. With
+// many lanes each gets less, so that one class takes about allWindowsBytes in them all.
 const (
-	windowJobs  = 512
-	windowBytes = 1 << 20
+	windowJobs      = 512
+	windowBytes     = 1 << 20
+	allWindowsBytes = 8 << 20
 )
 
 // A lane is one endpoint's queue on SQLite. A new job goes straight into memory, with no read of
@@ -22,9 +24,10 @@ const (
 type lane struct {
 	endpointID string
 	offered    chan struct{}
+	laneCount  *atomic.Int64 // this one included
 
 	mu      sync.Mutex
-	windows map[store.Priority]*window
+	windows [classCount]window
 	// held has the seq of each delivery that is in a window or in flight. The value is a job that
 	// has replaced the held one meanwhile, to be queued on release, or nil.
 	held map[int64]*store.Job
@@ -39,40 +42,23 @@ type outbox interface {
 	NextJobs(ctx context.Context, q store.JobQuery, take func(store.Job) bool) error
 }
 
-// A window is the part of one priority's queue that is in memory. The rest is on disk.
+// A window is the part of one class's queue that is in memory. The rest is on disk.
 type window struct {
 	jobs   []store.Job
 	bytes  int
 	pageAt time.Time // when the disk next has a job due; zero if it has none
 }
 
-func newLane(endpointID string) *lane {
-	l := &lane{endpointID: endpointID, offered: make(chan struct{}, 1), held: map[int64]*store.Job{}}
-	l.windows = map[store.Priority]*window{store.PriorityQuestion: {}, store.PriorityFirstTry: {}, store.PriorityRetry: {}}
-	for _, w := range l.windows {
-		w.noteDue(store.Now()) // Makes the first refill read the disk.
+func newLane(endpointID string, laneCount *atomic.Int64) *lane {
+	l := &lane{endpointID: endpointID, offered: make(chan struct{}, 1), laneCount: laneCount, held: map[int64]*store.Job{}}
+	for c := range l.windows {
+		l.windows[c].noteDue(longAgo) // Makes the first refill read the disk.
 	}
 	return l
 }
 
-// awaitJob returns nil once the lane has a job in memory.
-func (l *lane) awaitJob(ctx context.Context, s outbox) error {
-	for {
-		if err := l.refill(ctx, s); err != nil {
-			return err
-		}
-		ready, pageAt := l.state()
-		if ready {
-			return nil
-		}
-		select {
-		case <-l.offered:
-		case <-timerAt(pageAt):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-}
+// longAgo has passed, however far the clock is set back.
+var longAgo = time.Unix(0, 0)
 
 // offer tells the lane of a committed job. It never blocks.
 func (l *lane) offer(job store.Job) {
@@ -83,6 +69,9 @@ func (l *lane) offer(job store.Job) {
 
 // enqueue puts a job in memory, or notes when to page it in. The caller must hold mu.
 func (l *lane) enqueue(job store.Job) {
+	if job.Urgent() && job.Event == nil {
+		l.evict(job.Seq) // It must not wait for the turn of the job that it replaces.
+	}
 	if _, held := l.held[job.Seq]; held {
 		// A job without its event is a rescheduled one, and replaces the held job. A job
 		// with its event is a new one that a page has found first, so it is held already.
@@ -95,9 +84,9 @@ func (l *lane) enqueue(job store.Job) {
 		l.deferred = append(l.deferred, job)
 		return
 	}
-	w := l.windows[job.Priority]
+	w := &l.windows[classOf(job)]
 	// A job may not overtake those that are due on disk.
-	if job.Event != nil && !w.full() && !w.dueOnDisk(job.Due) {
+	if job.Event != nil && !l.full(w) && !w.dueOnDisk(job.Due) {
 		l.push(w, job)
 	} else {
 		w.noteDue(job.Due)
@@ -109,20 +98,49 @@ func (l *lane) enqueue(job store.Job) {
 }
 
 func (l *lane) push(w *window, job store.Job) {
+	if job.Large() {
+		withoutData := *job.Event
+		withoutData.Data = nil
+		job.Event = &withoutData
+	}
 	w.jobs, w.bytes = append(w.jobs, job), w.bytes+len(job.Event.Data)
 	l.held[job.Seq] = nil
 }
 
-// pop takes the most urgent job, of which there must be one. It stays held until release.
-func (l *lane) pop(order [3]store.Priority) store.Job {
+// evict drops a delivery's job if that is waiting in a window. The caller must hold mu.
+func (l *lane) evict(seq int64) {
+	for c := range l.windows {
+		w := &l.windows[c]
+		if i := slices.IndexFunc(w.jobs, func(j store.Job) bool { return j.Seq == seq }); i >= 0 {
+			w.bytes -= len(w.jobs[i].Event.Data)
+			w.jobs = slices.Delete(w.jobs, i, i+1)
+			delete(l.held, seq)
+		}
+	}
+}
+
+// take removes the most urgent job in memory, if lim has a slot for it. That job stays held until
+// release. Otherwise it returns the zero slot, and when to look again unless a job is offered first.
+func (l *lane) take(lim *limiter, e *store.Endpoint) (job store.Job, s slot, refused refusal) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	first := slices.IndexFunc(order[:], func(p store.Priority) bool { return len(l.windows[p].jobs) > 0 })
-	w := l.windows[order[first]]
-	job := w.jobs[0]
-	w.jobs[0] = store.Job{}
-	w.jobs, w.bytes = w.jobs[1:], w.bytes-len(job.Event.Data)
-	return job
+	var pageAt time.Time // of the more urgent classes, which have nothing in memory
+	for _, c := range lim.order() {
+		w := &l.windows[c]
+		if len(w.jobs) == 0 {
+			pageAt = earlier(pageAt, w.pageAt)
+			continue
+		}
+		job = w.jobs[0]
+		s, refused = lim.tryAcquire(e, job, time.Now())
+		if s.endpoint != nil {
+			w.jobs[0] = store.Job{}
+			w.jobs, w.bytes = w.jobs[1:], w.bytes-len(job.Event.Data)
+		}
+		break
+	}
+	refused.retryAt = earlier(refused.retryAt, pageAt)
+	return job, s, refused
 }
 
 // release forgets a job whose outcome is committed, and queues the job that replaced it, if any.
@@ -136,38 +154,35 @@ func (l *lane) release(job store.Job) {
 	}
 }
 
-// state reports whether a job is in memory, and when the disk next has one due.
-func (l *lane) state() (ready bool, pageAt time.Time) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	var all window
-	for _, w := range l.windows {
-		ready = ready || len(w.jobs) > 0
-		all.noteDue(w.pageAt)
-	}
-	return ready, all.pageAt
-}
-
+// refill pages in the jobs that are due on disk, for each window that is empty.
 func (l *lane) refill(ctx context.Context, s outbox) error {
-	return errors.Join(l.page(ctx, s, store.PriorityQuestion), l.page(ctx, s, store.PriorityFirstTry), l.page(ctx, s, store.PriorityRetry))
+	now := store.Now()
+	for c := range classCount {
+		if err := l.page(ctx, s, c, now); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// page fills an empty window with the jobs that are due on disk.
-func (l *lane) page(ctx context.Context, s outbox, priority store.Priority) error {
-	w, now := l.windows[priority], store.Now()
+func (l *lane) page(ctx context.Context, s outbox, c class, now time.Time) error {
+	w := &l.windows[c]
 	l.mu.Lock()
 	if len(w.jobs) > 0 || !w.dueOnDisk(now) {
 		l.mu.Unlock()
 		return nil
 	}
 	l.paging, w.pageAt = true, time.Time{}
-	query := store.JobQuery{EndpointID: l.endpointID, Priority: priority, Except: slices.Collect(maps.Keys(l.held)), Limit: windowJobs + 1}
+	query := store.JobQuery{
+		EndpointID: l.endpointID, Priority: max(store.Priority(c), store.PriorityQuestion), Urgent: c == classUrgent,
+		Except: slices.Collect(maps.Keys(l.held)), Limit: windowJobs + 1,
+	}
 	l.mu.Unlock()
 
 	err := s.NextJobs(ctx, query, func(job store.Job) bool {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		if job.Due.After(now) || w.full() {
+		if job.Due.After(now) || l.full(w) {
 			w.noteDue(job.Due)
 			return false
 		}
@@ -188,14 +203,20 @@ func (l *lane) page(ctx context.Context, s outbox, priority store.Priority) erro
 	return err
 }
 
-func (w *window) full() bool { return len(w.jobs) >= windowJobs || w.bytes >= windowBytes }
+func (l *lane) full(w *window) bool {
+	return len(w.jobs) >= windowJobs || w.bytes >= min(windowBytes, allWindowsBytes/int(max(l.laneCount.Load(), 1)))
+}
 
 // dueOnDisk reports whether the disk has a job that is due by then.
 func (w *window) dueOnDisk(by time.Time) bool { return !w.pageAt.IsZero() && !w.pageAt.After(by) }
 
 // noteDue records that the disk has a job due at that time. It ignores the zero time.
-func (w *window) noteDue(due time.Time) {
-	if !due.IsZero() && !w.dueOnDisk(due) {
-		w.pageAt = due
+func (w *window) noteDue(due time.Time) { w.pageAt = earlier(w.pageAt, due) }
+
+// earlier returns the earlier of two times, of which the zero time means never.
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
+		return b
 	}
+	return a
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -36,34 +37,44 @@ func TestAJobThatIsReplacedWhileItIsPagedInIsNotStranded(t *testing.T) {
 	write := func(change func(*store.Tx)) {
 		check(s.Write(t.Context(), func(tx *store.Tx) error { change(tx); return nil }))
 	}
-	e := store.Endpoint{ID: "ep_1", Enabled: true, Events: store.Patterns{"*"}}
+	e := store.Endpoint{ID: "ep_1", Enabled: true, MaxConcurrency: 2, Events: store.Patterns{"*"}}
 	write(func(tx *store.Tx) {
 		tx.SaveEndpoint(e)
 		tx.Publish("a.b", "", []byte("{}"))
 	})
 
-	l := newLane(e.ID)
+	l := newLane(e.ID, new(atomic.Int64))
 	s.OnCommit(func(_ []*store.Event, jobs []store.Job) { l.offer(jobs[0]) })
-	check(l.refill(t.Context(), interrupted{s, func(job store.Job) { write(func(tx *store.Tx) { tx.Resend(job.Seq) }) }}))
-	stale := l.pop(orderAfter(0))
+	replace := func(job store.Job) { write(func(tx *store.Tx) { tx.ScheduleRetry(job, tx.Now) }) }
+	check(l.refill(t.Context(), interrupted{s, replace}))
+	lim := &limiter{}
+	stale, _, _ := l.take(lim, &e)
 	check(l.refill(t.Context(), s))
 	l.release(stale) // Its failure would have matched no row.
 
 	check(l.refill(t.Context(), s))
-	if ready, _ := l.state(); !ready || !l.pop(orderAfter(0)).Due.After(stale.Due) {
+	if next, _, _ := l.take(lim, &e); !next.Due.After(stale.Due) {
 		t.Error("the lane has lost the job that replaced the stale one")
 	}
 }
 
-func TestALaneKeepsOnlyAWindowOfLargeEventsInMemory(t *testing.T) {
-	l := newLane("ep_1")
-	w := l.windows[store.PriorityFirstTry]
-	w.pageAt = time.Time{} // As after a first read of an empty store.
-	event, due := &store.Event{Data: make([]byte, windowBytes/4)}, store.Now()
-	for seq := range int64(10) {
-		l.offer(store.Job{Seq: seq, Priority: store.PriorityFirstTry, Due: due, Event: event})
-	}
-	if len(w.jobs) != 4 || !w.dueOnDisk(due) {
-		t.Errorf("%d jobs are in memory, and the rest are paged in at %v", len(w.jobs), w.pageAt)
+func TestALaneKeepsOnlyItsShareOfDataInMemory(t *testing.T) {
+	for _, c := range []struct{ lanes, size, wantJobs, wantBytes int }{
+		{1, 16 << 10, 64, windowBytes},
+		{128, 16 << 10, 4, allWindowsBytes / 128},
+		{1, 1 << 20, 100, 0},
+	} {
+		var lanes atomic.Int64
+		lanes.Store(int64(c.lanes))
+		l := newLane("ep_1", &lanes)
+		w := &l.windows[classFirstTry]
+		w.pageAt = time.Time{} // As after a first read of an empty store.
+		event, due := &store.Event{Data: make([]byte, c.size)}, store.Now()
+		for seq := range int64(100) {
+			l.offer(store.Job{Seq: seq, Priority: store.PriorityFirstTry, Due: due, Size: c.size, Event: event})
+		}
+		if len(w.jobs) != c.wantJobs || w.bytes != c.wantBytes || w.dueOnDisk(due) != (c.wantJobs < 100) {
+			t.Errorf("%+v: %d jobs with %d bytes are in memory, and the rest are paged in at %v", c, len(w.jobs), w.bytes, w.pageAt)
+		}
 	}
 }

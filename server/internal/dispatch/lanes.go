@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/askhook/askhook/server/internal/store"
 )
@@ -12,6 +13,7 @@ import (
 type Lanes struct {
 	outbox outbox
 	lanes  sync.Map // an endpoint's id to its *lane
+	count  atomic.Int64
 }
 
 // NewLanes returns the queue of a SQLite store.
@@ -33,31 +35,41 @@ func (q *Lanes) offer(jobs []store.Job) {
 
 // runLane sends an endpoint's jobs until ctx ends, then waits for those in flight.
 func (q *Lanes) runLane(ctx, sending context.Context, d *Dispatcher, endpointID string) {
-	l := newLane(endpointID)
+	q.count.Add(1)
+	defer q.count.Add(-1)
+	l := newLane(endpointID, &q.count)
 	q.lanes.Store(endpointID, l)
 	defer q.lanes.Delete(endpointID)
 
 	var attempts sync.WaitGroup
 	defer attempts.Wait()
-	lim := &limiter{store: d.Store, endpointID: endpointID}
+	lim := d.newLimiter(endpointID)
 	for ctx.Err() == nil {
-		if err := l.awaitJob(ctx, q.outbox); err != nil {
+		if err := l.refill(ctx, q.outbox); err != nil {
 			d.backOff(ctx, "read the backlog", err)
 			continue
 		}
-		e, err := lim.acquire(ctx, store.PriorityFirstTry) // The lane is the only waiter, so any priority will do.
+		e, changed, err := lim.endpoint(ctx)
 		if errors.Is(err, errRemoved) {
 			return
 		} else if err != nil {
 			d.backOff(ctx, "read the endpoints", err)
 			continue
 		}
-		// A more urgent job may have fallen due during that wait. If this read fails,
-		// the next awaitJob reports why.
-		_ = l.refill(ctx, q.outbox)
-		job := l.pop(lim.order())
+		job, slot, refused := l.take(lim, e)
+		if slot.endpoint == nil {
+			if job.Event == nil {
+				changed = nil // With nothing to send, a change to the endpoints is no reason to wake.
+			}
+			refused.wait(ctx, changed, l.offered)
+			continue
+		}
 		attempts.Go(func() {
-			_ = d.attempt(sending, lim, e, job) // It fails only when the service stops.
+			// It fails only when the service stops or the store cannot be read. The job is then still pending.
+			if err := d.attempt(sending, lim, slot, job); err != nil {
+				d.backOff(ctx, "read an event", err)
+				defer l.offer(store.Job{Seq: job.Seq, Priority: job.Priority, Failures: job.Failures, Due: job.Due})
+			}
 			l.release(job)
 		})
 	}

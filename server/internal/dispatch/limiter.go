@@ -17,109 +17,205 @@ const (
 	// yet, and with it the duplicates after a crash.
 	maxUnrecorded = 256
 	// maxSleep bounds every timer, since timers stand still while a laptop sleeps.
-	maxSleep = time.Minute
+	maxSleep = 15 * time.Second
+	// Urgent jobs may use extraSlots beyond an endpoint's concurrency, once all its slots have been
+	// taken for stuckAfter. So a receiver that replies promptly never gets more than it asked for.
+	extraSlots = 8
+	stuckAfter = 250 * time.Millisecond
 )
 
 var errRemoved = errors.New("the endpoint was removed")
 
-// A limiter says when this node may start an attempt on one endpoint. It applies
-// the endpoint's concurrency and rate limits, its pause and its probing.
+// A class is a job's place in its endpoint's order: its priority, or classUrgent ahead of them all.
+type class int
+
+const (
+	classUrgent class = iota
+	classQuestion
+	classFirstTry
+	classRetry
+	classCount
+)
+
+func classOf(job store.Job) class {
+	if job.Urgent() {
+		return classUrgent
+	}
+	return class(job.Priority)
+}
+
+// A limiter says when this node may start an attempt on one endpoint. It applies the endpoint's
+// concurrency and rate limits, its pause and its probing, and the node's budget of bytes.
 type limiter struct {
 	store      *store.Store
+	budget     *budget
 	endpointID string
 
 	mu         sync.Mutex
-	sending    int                          // slots in use
-	unrecorded int                          // attempts that have ended but are not committed
-	blocks     int                          // attempts that must be recorded before another may start
-	waiting    [store.PriorityRetry + 1]int // calls of acquire, by priority
-	probes     int                          // since the endpoint went down
-	lastProbe  store.Priority
+	sending    int             // slots in use
+	lastStart  time.Time       // when a slot was last taken, other than an extra one
+	bytes      int             // of the budget, held by those slots
+	hanging    bool            // whether the last attempt got no reply
+	unrecorded int             // attempts that have ended but are not committed
+	blocks     int             // attempts that must be recorded before another may start
+	waiting    [classCount]int // calls of acquire
+	probes     int             // since the endpoint went down
+	lastProbe  class
 	nextProbe  time.Time
 	bucket     *rate.Limiter
 	changed    chan struct{} // closed when any of these changes
 }
 
-// acquire waits for a slot for one attempt, and returns the endpoint as it then stands. The caller
-// must free the slot with release or sent.
-func (lim *limiter) acquire(ctx context.Context, priority store.Priority) (*store.Endpoint, error) {
-	lim.mu.Lock()
-	lim.waiting[priority]++
-	lim.mu.Unlock()
-	defer lim.update(func() { lim.waiting[priority]-- })
-
-	for ctx.Err() == nil {
-		_, changed := lim.store.Watch(store.EndpointsTopic)
-		endpoints, err := lim.store.Endpoints(ctx)
-		if err != nil {
-			return nil, err
-		}
-		endpoint := endpoints.ByID[lim.endpointID]
-		if endpoint == nil {
-			return nil, errRemoved
-		}
-		admitted, retryAt, freed := lim.tryAcquire(endpoint, priority, time.Now())
-		if admitted {
-			return endpoint, nil
-		}
-		select {
-		case <-freed:
-		case <-changed:
-		case <-timerAt(retryAt):
-		case <-ctx.Done():
-		}
-	}
-	return nil, ctx.Err()
+func (d *Dispatcher) newLimiter(endpointID string) *limiter {
+	return &limiter{store: d.Store, budget: &d.budget, endpointID: endpointID}
 }
 
-// tryAcquire takes a slot if it may. If not, the caller should try again when freed closes, or at
-// retryAt unless that is zero.
-func (lim *limiter) tryAcquire(e *store.Endpoint, priority store.Priority, now time.Time) (admitted bool, retryAt time.Time, freed <-chan struct{}) {
+// A slot is the permission to make one attempt. Its holder must free it with release or sent.
+type slot struct {
+	endpoint *store.Endpoint // as it stood when the slot was taken
+	class    class
+	bytes    int
+}
+
+// A refusal says when to ask for a slot again: when either channel closes, at retryAt unless that
+// is zero, or when the endpoint changes.
+type refusal struct {
+	retryAt               time.Time
+	slotFreed, bytesFreed <-chan struct{}
+}
+
+// wait returns when it is worth asking again, or when wake has a value or ctx ends.
+func (r refusal) wait(ctx context.Context, endpointChanged, wake <-chan struct{}) {
+	select {
+	case <-r.slotFreed:
+	case <-r.bytesFreed:
+	case <-timerAt(r.retryAt):
+	case <-endpointChanged:
+	case <-wake:
+	case <-ctx.Done():
+	}
+}
+
+// endpoint returns the endpoint as it stands, and a channel that is closed when it may have changed.
+func (lim *limiter) endpoint(ctx context.Context) (*store.Endpoint, <-chan struct{}, error) {
+	_, changed := lim.store.Watch(store.EndpointsTopic)
+	endpoints, err := lim.store.Endpoints(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if e := endpoints.ByID[lim.endpointID]; e != nil {
+		return e, changed, nil
+	}
+	return nil, nil, errRemoved
+}
+
+// acquire waits for a slot for a job, whose event need not be loaded.
+func (lim *limiter) acquire(ctx context.Context, job store.Job) (slot, error) {
+	lim.mu.Lock()
+	lim.waiting[classOf(job)]++
+	lim.mu.Unlock()
+	defer lim.update(func() { lim.waiting[classOf(job)]-- })
+
+	for ctx.Err() == nil {
+		e, changed, err := lim.endpoint(ctx)
+		if err != nil {
+			return slot{}, err
+		}
+		s, refused := lim.tryAcquire(e, job, time.Now())
+		if s.endpoint != nil {
+			return s, nil
+		}
+		refused.wait(ctx, changed, nil)
+	}
+	return slot{}, ctx.Err()
+}
+
+// tryAcquire takes a slot if it may. If not, it returns the zero slot and a refusal.
+func (lim *limiter) tryAcquire(e *store.Endpoint, job store.Job, now time.Time) (slot, refusal) {
 	lim.mu.Lock()
 	defer lim.mu.Unlock()
 
-	limit := e.MaxConcurrency
-	if e.Health.Probing() {
-		limit = 1
-	} else {
-		lim.probes, lim.lastProbe, lim.nextProbe = 0, 0, time.Time{}
+	s := slot{endpoint: e, class: classOf(job)}
+	if open, retryAt := lim.admits(e, s.class, now); !open {
+		return slot{}, refusal{retryAt: retryAt, slotFreed: lim.nextChange()}
 	}
-	switch {
-	case !e.Enabled, lim.blocks > 0, lim.sending >= limit, lim.unrecorded >= maxUnrecorded, lim.moreUrgentWaits(priority):
-	case now.Before(e.Health.PausedUntil):
-		retryAt = e.Health.PausedUntil
-	case now.Before(lim.nextProbe):
-		retryAt = lim.nextProbe
-	default:
-		retryAt = lim.takeToken(e.RatePerSecond, now)
-		if retryAt.IsZero() {
-			lim.sending++
-			return true, retryAt, nil
+	if job.Large() {
+		s.bytes = job.Size
+		if freed := lim.budget.take(s.bytes, lim.ceiling(s.class)); freed != nil {
+			return slot{}, refusal{slotFreed: lim.nextChange(), bytesFreed: freed}
 		}
 	}
-	return false, retryAt, lim.nextChange()
+	if retryAt := lim.takeToken(e.RatePerSecond, now); !retryAt.IsZero() {
+		lim.budget.giveBack(s.bytes)
+		return slot{}, refusal{retryAt: retryAt, slotFreed: lim.nextChange()}
+	}
+	if lim.sending < e.MaxConcurrency {
+		lim.lastStart = now
+	}
+	lim.sending++
+	lim.bytes += s.bytes
+	return s, refusal{}
 }
 
-// order lists the priorities, most urgent first. While an endpoint is probed, questions take only
-// every other probe: if it rejects only those, another event can still show that it is up.
-func (lim *limiter) order() [3]store.Priority {
+// admits reports whether the endpoint's state and slots let a job of a class start. If they do not
+// but time alone will change that, retryAt says when. The caller must hold mu.
+func (lim *limiter) admits(e *store.Endpoint, c class, now time.Time) (open bool, retryAt time.Time) {
+	if !e.Health.Probing() {
+		lim.probes, lim.lastProbe, lim.nextProbe = 0, classUrgent, time.Time{}
+	}
+	limit, notBefore := e.MaxConcurrency, time.Time{}
+	switch {
+	case c == classUrgent && lim.sending >= limit:
+		limit, notBefore = limit+extraSlots, lim.lastStart.Add(stuckAfter)
+	case c != classUrgent && e.Health.Probing():
+		limit, notBefore = 1, lim.nextProbe
+	}
+	switch {
+	case !e.Enabled, lim.blocks > 0, lim.sending >= limit, lim.unrecorded >= maxUnrecorded, lim.moreUrgentWaits(c):
+		return false, time.Time{}
+	case now.Before(e.Health.PausedUntil):
+		return false, e.Health.PausedUntil
+	}
+	return !now.Before(notBefore), notBefore
+}
+
+// ceiling is how much of the budget may be in use once a job of a class has started. The caller
+// must hold mu.
+func (lim *limiter) ceiling(c class) int {
+	switch {
+	case c == classUrgent:
+		return ceilingUrgent
+	case lim.bytes > 0:
+		return ceilingFurther
+	case lim.hanging:
+		return ceilingHanging
+	}
+	return ceilingFirst
+}
+
+// order lists the classes, most urgent first. While an endpoint is probed, the retries of questions
+// take only every other probe: if it fails only those, another event can still show that it is up.
+func (lim *limiter) order() [classCount]class {
 	lim.mu.Lock()
 	defer lim.mu.Unlock()
 	return orderAfter(lim.lastProbe)
 }
 
-func orderAfter(lastProbe store.Priority) [3]store.Priority {
-	if lastProbe == store.PriorityQuestion {
-		return [...]store.Priority{store.PriorityFirstTry, store.PriorityRetry, store.PriorityQuestion}
+func orderAfter(lastProbe class) [classCount]class {
+	if lastProbe == classQuestion {
+		return [...]class{classUrgent, classFirstTry, classRetry, classQuestion}
 	}
-	return [...]store.Priority{store.PriorityQuestion, store.PriorityFirstTry, store.PriorityRetry}
+	return [...]class{classUrgent, classQuestion, classFirstTry, classRetry}
 }
 
-// moreUrgentWaits reports whether a more urgent caller is waiting. The caller must hold mu.
-func (lim *limiter) moreUrgentWaits(priority store.Priority) bool {
+// moreUrgentWaits reports whether a caller of a more urgent class is waiting. The caller must hold mu.
+func (lim *limiter) moreUrgentWaits(c class) bool {
 	for _, other := range orderAfter(lim.lastProbe) {
+		if other == c {
+			break
+		}
 		if lim.waiting[other] > 0 {
-			return other != priority
+			return true
 		}
 	}
 	return false
@@ -143,20 +239,28 @@ func (lim *limiter) takeToken(perSecond float64, now time.Time) time.Time {
 }
 
 // release frees a slot in which nothing was sent.
-func (lim *limiter) release() { lim.update(func() { lim.sending-- }) }
+func (lim *limiter) release(s slot) { lim.update(func() { lim.free(s) }) }
 
-// sent frees a slot in which an attempt was made on e. Once that attempt is committed, the caller
-// must call recorded. If block is set, no other attempt starts until then.
-func (lim *limiter) sent(e *store.Endpoint, priority store.Priority, a webhook.Attempt, block bool) {
+// free frees a slot. The caller must hold mu.
+func (lim *limiter) free(s slot) {
+	lim.sending--
+	lim.bytes -= s.bytes
+	lim.budget.giveBack(s.bytes)
+}
+
+// sent frees a slot in which an attempt was made. Once that attempt is committed, the caller must
+// call recorded. If block is set, no other attempt starts until then.
+func (lim *limiter) sent(s slot, a webhook.Attempt, block bool) {
 	lim.update(func() {
-		lim.sending--
+		lim.free(s)
+		lim.hanging = a.Status == 0
 		lim.unrecorded++
 		if block {
 			lim.blocks++
 		}
-		if e.Health.Probing() {
+		if s.endpoint.Health.Probing() && s.class != classUrgent {
 			lim.nextProbe = a.Started.Add(webhook.ProbeDelay(lim.probes))
-			lim.probes, lim.lastProbe = lim.probes+1, priority
+			lim.probes, lim.lastProbe = lim.probes+1, s.class
 		}
 	})
 }

@@ -4,53 +4,97 @@ import (
 	"context"
 	"time"
 
+	"github.com/askhook/askhook/openapi"
 	"github.com/askhook/askhook/server/internal/problem"
 	"github.com/askhook/askhook/server/internal/store"
 )
 
-// recoverChunk is how many deliveries one write of Recover resends, so that other writes get in between.
-const recoverChunk = 1000
+// repeatSpan is how long after a Retry another for the same delivery is taken for a repeat of it,
+// as from a double click.
+const repeatSpan = 2 * time.Second
 
-// Retry sends a delivery again, whatever became of it.
-func (d *Dispatcher) Retry(ctx context.Context, deliveryID string) error {
+// Retry sends a delivery again, whatever became of it. It is as urgent as a new question, so only a
+// pause or the rate limit holds it. A repeat changes nothing, and reports that it was one.
+func (d *Dispatcher) Retry(ctx context.Context, deliveryID string) (repeated bool, err error) {
 	delivery, err := d.Store.Delivery(ctx, deliveryID)
 	if err != nil {
-		return problem.OrNotFound(err, "delivery", deliveryID)
+		return false, problem.OrNotFound(err, "delivery", deliveryID)
 	}
-	return d.resend(ctx, delivery.EndpointID, []int64{delivery.Seq})
-}
-
-// Recover sends again what an endpoint failed or missed since a time, and
-// returns how many deliveries that is.
-func (d *Dispatcher) Recover(ctx context.Context, endpointID string, since time.Time) (int, error) {
-	e, err := d.Store.Endpoint(ctx, endpointID)
-	if err != nil {
-		return 0, problem.OrNotFound(err, "endpoint", endpointID)
-	}
-	for total, after := 0, int64(0); ; {
-		missed, err := d.Store.Missed(ctx, e, since, store.Range{After: after, Limit: recoverChunk})
-		if err == nil {
-			err = d.resend(ctx, endpointID, missed)
+	err = d.Store.Write(ctx, func(tx *store.Tx) error {
+		e := tx.Endpoints().ByID[delivery.EndpointID]
+		if err := checkCanSend(e, delivery.EndpointID); err != nil {
+			return err
 		}
-		total += len(missed)
-		if err != nil || len(missed) < recoverChunk {
-			return total, err
+		if !subscribes(e, delivery.EventType) {
+			return problem.Conflict("not_subscribed", "The endpoint no longer subscribes to %s. Add that to the events of %s first.", delivery.EventType, e.ID)
 		}
-		after = missed[recoverChunk-1]
-	}
-}
-
-func (d *Dispatcher) resend(ctx context.Context, endpointID string, deliveries []int64) error {
-	return d.Store.Write(ctx, func(tx *store.Tx) error {
-		switch e := tx.Endpoints().ByID[endpointID]; {
-		case e == nil:
-			return problem.Conflict("endpoint_removed", "The endpoint %s was removed, so nothing can be sent to it.", endpointID)
-		case !e.Enabled:
-			return problem.Conflict("endpoint_disabled", "The endpoint is disabled. Enable it first: set enabled to true on %s.", endpointID)
-		}
-		for _, seq := range deliveries {
-			tx.Resend(seq)
+		repeated = !tx.Claim("retry "+delivery.ID, repeatSpan)
+		if !repeated {
+			tx.ResendUrgently(delivery.Seq)
 		}
 		return nil
 	})
+	return repeated, err
+}
+
+// Recover sends all that has not reached an endpoint since a time: what failed, what was skipped,
+// and what waits for a retry. It takes the caller's word that the endpoint is up, and ends its
+// probing. A pause still holds.
+func (d *Dispatcher) Recover(ctx context.Context, endpointID string, since time.Time) (openapi.Recovery, error) {
+	e, err := d.Store.Endpoint(ctx, endpointID)
+	if err != nil {
+		return openapi.Recovery{}, problem.OrNotFound(err, "endpoint", endpointID)
+	}
+	if err := checkCanSend(e, endpointID); err != nil {
+		return openapi.Recovery{}, err
+	}
+	unsent, err := d.Store.Unsent(ctx, e, since)
+	if err != nil {
+		return openapi.Recovery{}, err
+	}
+	recovery := openapi.Recovery{Deliveries: len(unsent.Ended) + len(unsent.Pending), NotSubscribed: unsent.NotSubscribed}
+	if time.Now().Before(e.Health.PausedUntil) {
+		recovery.PausedUntil = &e.Health.PausedUntil
+	}
+	if recovery.Deliveries == 0 {
+		return recovery, nil
+	}
+
+	// Once it has begun, it goes on even if the caller leaves.
+	if err := d.inChunks(d.sending, unsent.Pending, (*store.Tx).MakeDue); err != nil {
+		return recovery, err
+	}
+	if err := d.inChunks(d.sending, unsent.Ended, resendTo(endpointID)); err != nil {
+		return recovery, err
+	}
+	return recovery, d.Store.Apply(d.sending, func(tx *store.Tx) { endProbing(tx, endpointID) })
+}
+
+// resendTo returns the change that resends deliveries, unless their endpoint has been removed
+// meanwhile: they would then stay pending for ever.
+func resendTo(endpointID string) func(*store.Tx, []int64) {
+	return func(tx *store.Tx, seqs []int64) {
+		if tx.Endpoints().ByID[endpointID] != nil {
+			tx.Resend(seqs)
+		}
+	}
+}
+
+func endProbing(tx *store.Tx, endpointID string) {
+	if h := tx.Health(endpointID); h.Probing() {
+		h.Failures, h.Excused, h.ProbedFor = 0, h.Excused+h.Failures, 0
+		tx.SetHealth(endpointID, h)
+		tx.MakeBacklogDue(endpointID)
+	}
+}
+
+// checkCanSend refuses an endpoint that is disabled, or nil because it was removed.
+func checkCanSend(e *store.Endpoint, id string) error {
+	switch {
+	case e == nil:
+		return problem.Conflict("endpoint_removed", "The endpoint %s was removed, so nothing can be sent to it.", id)
+	case !e.Enabled:
+		return problem.Conflict("endpoint_disabled", "The endpoint is disabled. Enable it first: set enabled to true on %s.", id)
+	}
+	return nil
 }

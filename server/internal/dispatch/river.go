@@ -89,7 +89,7 @@ func (q *River) run(ctx, sending context.Context, d *Dispatcher) error {
 // serveQueue works an endpoint's queue while it is enabled, until ctx ends.
 func (w *worker) serveQueue(ctx, sending context.Context, endpointID string) {
 	defer w.limiters.Delete(endpointID)
-	lim := &limiter{store: w.Store, endpointID: endpointID}
+	lim := w.newLimiter(endpointID)
 	queue := store.RiverQueue(endpointID)
 	for {
 		e := w.awaitEndpoint(ctx, endpointID, func(e *store.Endpoint) bool { return e.Enabled })
@@ -138,7 +138,7 @@ func (w *worker) Work(ctx context.Context, claimed *river.Job[store.RiverJob]) e
 
 	waiting, cancel := context.WithTimeout(lim.open, slotWait)
 	defer cancel()
-	e, err := lim.acquire(waiting, args.Priority)
+	slot, err := lim.acquire(waiting, args.Job())
 	if errors.Is(err, errRemoved) {
 		return nil
 	} else if err != nil {
@@ -147,9 +147,9 @@ func (w *worker) Work(ctx context.Context, claimed *river.Job[store.RiverJob]) e
 
 	job, err := w.loader.job(args.Seq, due)
 	if err != nil {
-		lim.release()
+		lim.release(slot)
 	} else {
-		err = w.attempt(ctx, lim.limiter, e, job)
+		err = w.attempt(ctx, lim.limiter, slot, job)
 	}
 	if err == nil || errors.Is(err, store.ErrNotFound) {
 		return nil

@@ -54,7 +54,10 @@ func (r *Registry) Change(ctx context.Context, id string, settings openapi.Endpo
 		}
 		if e.URL != was.URL || (e.Enabled && !was.Enabled) {
 			// Earlier failures do not count against a new URL or a re-enabled endpoint.
-			e.Health = webhook.Health{LastSuccess: e.Health.LastSuccess, LastFailure: e.Health.LastFailure, LastError: e.Health.LastError}
+			e.Health = webhook.Health{LastFailure: was.Health.LastFailure, LastError: was.Health.LastError}
+			if e.URL == was.URL {
+				e.Health.LastSuccess, e.Health.Excused = was.Health.LastSuccess, was.Health.Excused+was.Health.Failures
+			}
 			tx.SetHealth(id, e.Health)
 			tx.MakeBacklogDue(id)
 		}

@@ -33,7 +33,10 @@ type Delivery struct {
 	Status     openapi.DeliveryStatus
 	CreatedAt  time.Time
 	Due        time.Time // while pending
+	Urgent     bool      // while pending, as for its Job
 	Attempts   []webhook.Attempt
+	// EarlierAttempts counts those before Attempts, which has only the latest.
+	EarlierAttempts int
 }
 
 func (d Delivery) seqAndSize() (int64, int) { return d.Seq, 0 }
@@ -66,11 +69,11 @@ func (tx *Tx) LogAttempt(deliverySeq int64, a webhook.Attempt) {
 	tx.addRow(&tx.buffers.attempts, deliverySeq, a.Started.UnixMicro(), a.Duration.Microseconds(), int64(a.Status), a.Error, a.Excerpt)
 }
 
-const selectDeliveries = `SELECT d.seq, e.id, e.type, d.endpoint_id, d.status, e.created_at, d.due_at
+const selectDeliveries = `SELECT d.seq, e.id, e.type, d.endpoint_id, d.status, e.created_at, d.due_at, d.priority = 1 AND d.failures = 0
 	FROM deliveries d JOIN events e ON e.seq = d.event_seq`
 
 func scanDelivery(rows *sql.Rows) (d Delivery, err error) {
-	err = rows.Scan(&d.Seq, &d.EventID, &d.EventType, &d.EndpointID, &d.Status, micros{&d.CreatedAt}, micros{&d.Due})
+	err = rows.Scan(&d.Seq, &d.EventID, &d.EventType, &d.EndpointID, &d.Status, micros{&d.CreatedAt}, micros{&d.Due}, &d.Urgent)
 	d.ID = deliveryID(d.EventID, d.Seq)
 	return d, err
 }
@@ -81,7 +84,7 @@ func (s *Store) Delivery(ctx context.Context, id string) (Delivery, error) {
 	if err != nil || d.ID != id {
 		return Delivery{}, cmp.Or(err, ErrNotFound)
 	}
-	d.Attempts, err = s.attempts(ctx, d.Seq)
+	err = s.loadAttempts(ctx, &d)
 	return d, err
 }
 
@@ -111,19 +114,23 @@ func (s *Store) Deliveries(ctx context.Context, f DeliveryFilter, r Range) (Page
 	defer s.acquireScan(ctx)()
 	p, err := page(ctx, s.read, scanDelivery, selectDeliveries, "d.seq", c, r)
 	for i := 0; i < len(p.Items) && err == nil; i++ {
-		p.Items[i].Attempts, err = s.attempts(ctx, p.Items[i].Seq)
+		err = s.loadAttempts(ctx, &p.Items[i])
 	}
 	return p, err
 }
 
-func (s *Store) attempts(ctx context.Context, deliverySeq int64) ([]webhook.Attempt, error) {
+func (s *Store) loadAttempts(ctx context.Context, d *Delivery) (err error) {
 	scan := func(rows *sql.Rows) (a webhook.Attempt, err error) {
 		err = rows.Scan(micros{&a.Started}, microseconds{&a.Duration}, &a.Status, &a.Error, &a.Excerpt)
 		return a, err
 	}
-	attempts, err := list(ctx, s.read, scan,
+	d.Attempts, err = list(ctx, s.read, scan,
 		"SELECT started_at, duration, status, error, reply FROM attempts WHERE delivery_seq = ? ORDER BY started_at DESC LIMIT ?",
-		deliverySeq, shownAttempts)
-	slices.Reverse(attempts)
-	return attempts, err
+		d.Seq, shownAttempts)
+	slices.Reverse(d.Attempts)
+	if len(d.Attempts) == shownAttempts {
+		d.EarlierAttempts, err = one(ctx, s.read, value[int], "SELECT count(*) FROM attempts WHERE delivery_seq = ? AND started_at < ?",
+			d.Seq, d.Attempts[0].Started.UnixMicro())
+	}
+	return err
 }

@@ -16,6 +16,9 @@ type Endpoint struct {
 	Seq    int64          `json:"-"`
 	ID     string         `json:"-"`
 	Health webhook.Health `json:"-"`
+	// BacklogDue is when MakeBacklogDue left part of the backlog to be brought forward. It is zero
+	// once that is done.
+	BacklogDue time.Time `json:"-"`
 
 	URL            string            `json:"url"`
 	Events         Patterns          `json:"events"`
@@ -59,7 +62,10 @@ func scanEndpoint(rows *sql.Rows) (*Endpoint, error) {
 	if err := rows.Scan(&e.Seq, &e.ID, &health, &settings); err != nil {
 		return nil, err
 	}
-	return &e, errors.Join(json.Unmarshal(health, &e.Health), json.Unmarshal(settings, &e))
+	var stored storedHealth
+	err := errors.Join(json.Unmarshal(health, &stored), json.Unmarshal(settings, &e))
+	e.Health, e.BacklogDue = stored.Health, stored.BacklogDue
+	return &e, err
 }
 
 func loadEndpoints(ctx context.Context, s querier) (Endpoints, error) {

@@ -16,10 +16,21 @@ type Hour struct {
 	Duration          time.Duration // of all of them together
 }
 
+// storedHealth is the JSON in an endpoint's health column.
+type storedHealth struct {
+	webhook.Health
+	BacklogDue time.Time `json:"backlog_due,omitzero"`
+}
+
+// affectsSending reports whether whoever waits to send must learn of a change from before.
+func (h storedHealth) affectsSending(before storedHealth) bool {
+	return h.Probing() != before.Probing() || !h.PausedUntil.Equal(before.PausedUntil) || !h.BacklogDue.Equal(before.BacklogDue)
+}
+
 // A healthUpdate gathers one transaction's changes to an endpoint's health and hourly figures, so
 // that they are written once, at the commit.
 type healthUpdate struct {
-	before, after webhook.Health
+	before, after storedHealth
 	hour          Hour
 }
 
@@ -37,12 +48,14 @@ func (tx *Tx) healthUpdate(endpointID string) *healthUpdate {
 }
 
 // Health returns an endpoint's latest health.
-func (tx *Tx) Health(endpointID string) webhook.Health { return tx.healthUpdate(endpointID).after }
+func (tx *Tx) Health(endpointID string) webhook.Health {
+	return tx.healthUpdate(endpointID).after.Health
+}
 
 // SetHealth replaces an endpoint's health.
 func (tx *Tx) SetHealth(endpointID string, h webhook.Health) {
 	tx.wrote = true
-	tx.healthUpdate(endpointID).after = h
+	tx.healthUpdate(endpointID).after.Health = h
 }
 
 // CountAttempt adds an attempt to its endpoint's figures for this hour.
@@ -57,15 +70,14 @@ func (tx *Tx) CountAttempt(endpointID string, a webhook.Attempt) {
 	}
 }
 
-// healthStatements returns the statements that save the health updates. If one changes whether an
-// endpoint is probed or paused, it raises the endpoints' counter, which wakes whoever waits to
-// send.
+// healthStatements returns the statements that save the health updates. If one affects sending, it
+// raises the endpoints' counter, which wakes whoever waits to send.
 func (tx *Tx) healthStatements() (statements []statement) {
 	const addHour = `INSERT INTO endpoint_hours AS h (endpoint_id, hour, succeeded, failed, duration) VALUES (?, ?, ?, ?, ?)
 		ON CONFLICT (endpoint_id, hour) DO UPDATE
 		SET succeeded = h.succeeded + excluded.succeeded, failed = h.failed + excluded.failed, duration = h.duration + excluded.duration`
 	for id, t := range tx.healthUpdates {
-		if t.after.Probing() != t.before.Probing() || !t.after.PausedUntil.Equal(t.before.PausedUntil) {
+		if t.after.affectsSending(t.before) {
 			tx.revision.Endpoints++
 		}
 		statements = append(statements, statement{"UPDATE endpoints SET health = ? WHERE id = ?", []any{tx.marshal(t.after), id}})

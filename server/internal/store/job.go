@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"strconv"
 	"time"
 
 	"github.com/askhook/askhook/openapi"
@@ -15,7 +16,7 @@ type Priority int
 
 // The priorities, most urgent first. River takes the same numbers.
 const (
-	PriorityQuestion Priority = iota + 1 // on_clarify and on_approval, retries too
+	PriorityQuestion Priority = iota + 1 // on_clarify and on_approval, retries too; and what a person retried
 	PriorityFirstTry
 	PriorityRetry
 )
@@ -28,23 +29,37 @@ type Job struct {
 	EndpointID string
 	Priority   Priority
 	Due        time.Time
+	Failures   int // since the delivery last became pending
+	Size       int // of the event's data, in bytes
 
 	// The fields from here on are loaded only if Event is set.
-	Event        *Event
-	Failures     int       // since the delivery last became pending
+	Event        *Event    // a large job's may lack its data: see EventData
 	ScheduleUsed int       // those failures that used up the retry schedule
-	Planned      time.Time // when the retry schedule has it due; MakeBacklogDue changes only Due
+	Planned      time.Time // when the retry schedule has it due; bringing it forward changes only Due
 }
 
+// largeBytes is the most data that a job has in memory while it waits.
+const largeBytes = 16 << 10
+
+// Large reports whether the job's data should be in memory only while it is being sent.
+func (j Job) Large() bool { return j.Size > largeBytes }
+
+// Urgent reports whether a person is waiting for this very attempt: it is a question's first, or
+// one that was asked for with Retry.
+func (j Job) Urgent() bool { return j.Priority == PriorityQuestion && j.Failures == 0 }
+
+// AsksQuestion reports whether the job's event, which must be loaded, is on_clarify or on_approval.
+func (j Job) AsksQuestion() bool { return j.Event.priority() == PriorityQuestion }
+
 // Enqueue stores a delivery that is due now. For a disabled endpoint it is stored as skipped, so
-// that Missed can find it later.
+// that Unsent can find it later.
 func (tx *Tx) Enqueue(event *Event, to *Endpoint) {
 	if !to.Enabled {
 		tx.AddDelivery(event, to.ID, openapi.DeliverySkipped)
 		return
 	}
 	seq := tx.AddDelivery(event, to.ID, openapi.DeliveryPending)
-	tx.jobs = append(tx.jobs, Job{Seq: seq, EndpointID: to.ID, Priority: event.priority(), Due: tx.Now, Event: event})
+	tx.jobs = append(tx.jobs, Job{Seq: seq, EndpointID: to.ID, Priority: event.priority(), Due: tx.Now, Size: len(event.Data), Event: event})
 }
 
 // MarkDelivered ends a job's delivery with success, even if another job has replaced this one.
@@ -56,45 +71,35 @@ func (tx *Tx) EndDelivery(job Job, status openapi.DeliveryStatus) {
 		string(status), job.Seq, job.Due.UnixMicro())
 }
 
-// These give a delivery the priority of a retry or a first try. A question keeps its own.
-const (
-	asRetry    = "priority = CASE priority WHEN 1 THEN 1 ELSE 3 END"
-	asFirstTry = "priority = CASE priority WHEN 1 THEN 1 ELSE 2 END"
-)
-
 // ScheduleRetry replaces a current job with one at due, and saves its counts.
 func (tx *Tx) ScheduleRetry(job Job, due time.Time) {
-	tx.reschedule("SET "+asRetry+", due_at = ?, planned_at = ?, failures = ?, charged = ? WHERE seq = ? AND status = 'pending' AND due_at = ?",
-		due.UnixMicro(), job.Planned.UnixMicro(), job.Failures, job.ScheduleUsed, job.Seq, job.Due.UnixMicro())
+	priority := PriorityRetry
+	if job.AsksQuestion() {
+		priority = PriorityQuestion
+	}
+	tx.reschedule("SET priority = ?, due_at = ?, planned_at = ?, failures = ?, charged = ? WHERE seq = ? AND status = 'pending' AND due_at = ?",
+		int64(priority), due.UnixMicro(), job.Planned.UnixMicro(), job.Failures, job.ScheduleUsed, job.Seq, job.Due.UnixMicro())
 }
 
-// MakeBacklogDue makes all of an endpoint's pending deliveries due now.
-func (tx *Tx) MakeBacklogDue(endpointID string) {
-	now := tx.Now.UnixMicro()
-	tx.reschedule("SET due_at = ? WHERE endpoint_id = ? AND "+isPending+" AND due_at > ?", now, endpointID, now)
-}
-
-// Resend makes a delivery pending and due now, with its whole schedule ahead.
-func (tx *Tx) Resend(deliverySeq int64) {
-	tx.reschedule("SET "+asFirstTry+", status = 'pending', due_at = ?, planned_at = NULL, failures = 0, charged = 0 WHERE seq = ?",
-		tx.Now.UnixMicro(), deliverySeq)
-}
-
-const jobHeaderColumns = "seq, endpoint_id, priority, due_at"
+// Neither database reads a value to find its length.
+const jobHeaderColumns = "seq, endpoint_id, priority, due_at, failures, (SELECT length(data) FROM events WHERE events.seq = deliveries.event_seq)"
 
 func scanJobHeader(rows *sql.Rows) (j Job, err error) {
-	err = rows.Scan(&j.Seq, &j.EndpointID, &j.Priority, micros{&j.Due})
+	err = rows.Scan(&j.Seq, &j.EndpointID, &j.Priority, micros{&j.Due}, &j.Failures, &j.Size)
 	return j, err
 }
 
-// reschedule updates deliveries, and queues a new job for each one that changed.
-func (tx *Tx) reschedule(clauses string, args ...any) {
+// reschedule updates deliveries, and queues a new job for each one that changed. It returns how
+// many that was.
+func (tx *Tx) reschedule(clauses string, args ...any) int {
 	tx.flush()
-	if tx.err == nil {
-		tx.wrote = true
-		jobs, _ := list(tx.ctx, tx.direct, scanJobHeader, "UPDATE deliveries "+clauses+" RETURNING "+jobHeaderColumns, args...)
-		tx.jobs = append(tx.jobs, jobs...)
+	if tx.err != nil {
+		return 0
 	}
+	tx.wrote = true
+	jobs, _ := list(tx.ctx, tx.direct, scanJobHeader, "UPDATE deliveries "+clauses+" RETURNING "+jobHeaderColumns, args...)
+	tx.jobs = append(tx.jobs, jobs...)
+	return len(jobs)
 }
 
 // SkipBacklog skips up to limit of an endpoint's pending deliveries, and
@@ -104,26 +109,21 @@ func (tx *Tx) SkipBacklog(endpointID string, limit int) int {
 		WHERE seq IN (SELECT seq FROM deliveries WHERE endpoint_id = ? AND `+isPending+` LIMIT ?)`, endpointID, limit))
 }
 
-// Missed lists the failed and skipped deliveries of an endpoint's events since a time. It leaves
-// out what would be wrong to send late: tests, decisions to an endpoint that decides, and
-// questions that are settled.
-func (s *Store) Missed(ctx context.Context, e *Endpoint, since time.Time, r Range) ([]int64, error) {
-	defer s.acquireScan(ctx)()
-	return list(ctx, s.read, value[int64], `SELECT d.seq FROM deliveries d JOIN events e ON e.seq = d.event_seq
-		WHERE d.endpoint_id = ? AND d.`+isUnsent+` AND d.seq > ? AND e.created_at >= ?
-		AND e.type <> ? AND (e.type <> ? OR 0 = ?)
-		AND (d.priority > 1 OR EXISTS (SELECT 1 FROM questions q WHERE q.seq = e.seq AND q.status = 'pending'))
-		ORDER BY d.seq LIMIT ?`,
-		e.ID, r.After, since.UnixMicro(), openapi.TypeEndpointTest, openapi.TypePreVerify, boolToInt(e.CanDecide), r.Limit)
-}
-
-const selectJobs = "SELECT d.seq, d.endpoint_id, d.priority, d.due_at, d.planned_at, d.failures, d.charged, " + eventColumns +
-	" FROM deliveries d JOIN events e ON e.seq = d.event_seq"
+// selectJobs leaves out the data of large jobs.
+var selectJobs = `SELECT d.seq, d.endpoint_id, d.priority, d.due_at, d.planned_at, d.failures, d.charged, length(e.data),
+	e.seq, e.id, e.type, e.created_at, CASE WHEN length(e.data) <= ` + strconv.Itoa(largeBytes) + ` THEN e.data END
+	FROM deliveries d JOIN events e ON e.seq = d.event_seq`
 
 func scanJob(rows *sql.Rows) (Job, error) {
 	j := Job{Event: &Event{}}
-	err := rows.Scan(append([]any{&j.Seq, &j.EndpointID, &j.Priority, micros{&j.Due}, micros{&j.Planned}, &j.Failures, &j.ScheduleUsed}, j.Event.fields()...)...)
+	columns := []any{&j.Seq, &j.EndpointID, &j.Priority, micros{&j.Due}, micros{&j.Planned}, &j.Failures, &j.ScheduleUsed, &j.Size}
+	err := rows.Scan(append(columns, j.Event.fields()...)...)
 	return j, err
+}
+
+// EventData reads the data of an event that a large job came without.
+func (s *Store) EventData(ctx context.Context, e *Event) ([]byte, error) {
+	return one(ctx, s.read, value[[]byte], "SELECT data FROM events WHERE seq = ?", e.Seq)
 }
 
 // Jobs loads the current job of each of these deliveries that is pending.
@@ -137,6 +137,7 @@ func (s *Postgres) Jobs(ctx context.Context, deliverySeqs []int64) ([]Job, error
 type JobQuery struct {
 	EndpointID string
 	Priority   Priority
+	Urgent     bool    // selects the jobs of that priority that are urgent, in place of the others
 	Except     []int64 // deliveries to leave out
 	Limit      int
 }
@@ -145,7 +146,7 @@ type JobQuery struct {
 func (s *SQLite) NextJobs(ctx context.Context, q JobQuery, take func(Job) bool) error {
 	except, _ := json.Marshal(append([]int64{}, q.Except...)) // Never null, which NOT IN would match with nothing.
 	_, err := listWhile(ctx, s.read, scanJob, take, selectJobs+` WHERE d.endpoint_id = ? AND d.status = 'pending' AND d.priority = ?
-		AND d.seq NOT IN (SELECT value FROM json_each(?)) ORDER BY d.due_at LIMIT ?`,
-		q.EndpointID, int64(q.Priority), string(except), q.Limit)
+		AND (d.priority = 1 AND d.failures = 0) = ? AND d.seq NOT IN (SELECT value FROM json_each(?)) ORDER BY d.due_at LIMIT ?`,
+		q.EndpointID, int64(q.Priority), boolToInt(q.Urgent), string(except), q.Limit)
 	return err
 }

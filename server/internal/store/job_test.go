@@ -50,8 +50,9 @@ func TestANewDueTimeReplacesAJob(t *testing.T) {
 	var now time.Time
 	r.write(func(tx *store.Tx) { now = tx.Now; tx.MakeBacklogDue(e.ID) })
 	wantJob("brought forward", store.PriorityRetry, now, due, 2)
-	r.write(func(tx *store.Tx) { now = tx.Now; tx.Resend(stale.Seq) })
-	wantJob("resent", store.PriorityFirstTry, now, time.Time{}, 0)
+	r.write(func(tx *store.Tx) { now = tx.Now; tx.ResendUrgently(stale.Seq) })
+	r.write(func(tx *store.Tx) { tx.ResendUrgently(stale.Seq) })
+	wantJob("resent, twice", store.PriorityQuestion, now, time.Time{}, 0)
 	r.want("jobs reported", len(r.jobs), 4)
 
 	r.write(func(tx *store.Tx) { tx.MarkDelivered(stale) })
@@ -68,7 +69,7 @@ func TestAChangeSeesTheDeliveriesOfAnEarlierOneInItsBatch(t *testing.T) {
 	r.want("backlog", must(r.Backlog(t.Context(), e.ID)), 1)
 }
 
-func TestMissedLeavesOutWhatWouldBeWrongToSendLate(t *testing.T) {
+func TestUnsentLeavesOutWhatWouldBeWrongToSendLate(t *testing.T) {
 	r := newRig(t)
 	e := r.addEndpoint("a.b", openapi.TypeClarify, openapi.TypePreVerify, openapi.TypeEndpointTest)
 	r.publish("a.b")
@@ -79,10 +80,12 @@ func TestMissedLeavesOutWhatWouldBeWrongToSendLate(t *testing.T) {
 	r.write(func(tx *store.Tx) { tx.SkipBacklog(e.ID, 100) })
 	r.publish("a.b")
 
-	r.want("missed", must(r.Missed(t.Context(), e, time.Time{}, all)), "[1 2 5]")
+	r.want("unsent", must(r.Unsent(t.Context(), e, time.Time{})), "{[1 2 5] [6] 0}")
 	e.CanDecide = true
-	r.want("missed by a decider", must(r.Missed(t.Context(), e, time.Time{}, all)), "[1 2]")
-	r.want("missed since later", must(r.Missed(t.Context(), e, store.Now().Add(time.Hour), all)), "[]")
+	r.want("to a decider", must(r.Unsent(t.Context(), e, time.Time{})), "{[1 2] [6] 0}")
+	r.want("since later", must(r.Unsent(t.Context(), e, store.Now().Add(time.Hour))), "{[] [] 0}")
+	e.Events = store.Patterns{openapi.TypeClarify}
+	r.want("with fewer events", must(r.Unsent(t.Context(), e, time.Time{})), "{[2] [] 2}")
 }
 
 func TestOnlyHealthThatAffectsSendingWakesWatchers(t *testing.T) {

@@ -55,8 +55,11 @@ func (r *rig) useSQLite() {
 		return db.Store
 	}
 	r.queued = func(endpointID string) (jobs []store.Job) {
-		for p := store.PriorityQuestion; p <= store.PriorityRetry; p++ {
-			r.check(db.NextJobs(r.t.Context(), store.JobQuery{EndpointID: endpointID, Priority: p, Limit: 100}, func(job store.Job) bool {
+		for _, q := range []store.JobQuery{
+			{Priority: store.PriorityQuestion, Urgent: true}, {Priority: store.PriorityQuestion}, {Priority: store.PriorityFirstTry}, {Priority: store.PriorityRetry},
+		} {
+			q.EndpointID, q.Limit = endpointID, 100
+			r.check(db.NextJobs(r.t.Context(), q, func(job store.Job) bool {
 				jobs = append(jobs, job)
 				return true
 			}))

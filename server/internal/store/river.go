@@ -19,6 +19,13 @@ type RiverJob struct {
 	EndpointID string   `json:"endpoint_id"`
 	Priority   Priority `json:"priority"`
 	DueAt      int64    `json:"due_at"`
+	Failures   int      `json:"failures,omitempty"`
+	Size       int      `json:"size,omitempty"`
+}
+
+// Job returns the job without its event.
+func (j RiverJob) Job() Job {
+	return Job{Seq: j.Seq, EndpointID: j.EndpointID, Priority: j.Priority, Due: time.UnixMicro(j.DueAt), Failures: j.Failures, Size: j.Size}
 }
 
 // Kind names the job to River.
@@ -37,7 +44,7 @@ func riverParams(jobs []Job) []river.InsertManyParams {
 		if time.Until(job.Due) > minScheduleAhead {
 			options.ScheduledAt = job.Due
 		}
-		params[i] = river.InsertManyParams{Args: RiverJob{job.Seq, job.EndpointID, job.Priority, job.Due.UnixMicro()}, InsertOpts: options}
+		params[i] = river.InsertManyParams{Args: RiverJob{job.Seq, job.EndpointID, job.Priority, job.Due.UnixMicro(), job.Failures, job.Size}, InsertOpts: options}
 	}
 	return params
 }

@@ -104,7 +104,7 @@ func TestEveryWayOfWritingIsRolledBackByARefusal(t *testing.T) {
 		"LogAttempt":     func(tx *store.Tx) { tx.LogAttempt(job.Seq, webhook.Attempt{}) },
 		"MarkDelivered":  func(tx *store.Tx) { tx.MarkDelivered(job) },
 		"EndDelivery":    func(tx *store.Tx) { tx.EndDelivery(job, openapi.DeliveryFailed) },
-		"Resend":         func(tx *store.Tx) { tx.Resend(job.Seq) },
+		"ResendUrgently": func(tx *store.Tx) { tx.ResendUrgently(job.Seq) },
 		"SetHealth":      func(tx *store.Tx) { tx.SetHealth(e.ID, webhook.Health{Failures: 3}) },
 		"CountAttempt":   func(tx *store.Tx) { tx.CountAttempt(e.ID, webhook.Attempt{}) },
 		"HoldLease":      func(tx *store.Tx) { tx.HoldLease(q.ID, "waiter", time.Hour) },

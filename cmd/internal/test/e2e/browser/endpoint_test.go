@@ -107,7 +107,7 @@ func TestADisabledEndpointRecoversWhatItMissed(t *testing.T) {
 	service.AwaitDelivery(missed, endpoint.ID, openapi.DeliverySkipped)
 
 	b.click("button", "Enable")
-	b.see(".badge", "healthy")
+	b.see(".badge", "untried")
 	b.click("button", "Recover")
 	b.click("dialog button", "Send again")
 	b.see(".toast", "Sending 1 delivery again")

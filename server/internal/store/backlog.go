@@ -1,0 +1,140 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/askhook/askhook/openapi"
+)
+
+// BacklogChunk is the most deliveries that one write reschedules, so that other writes get in between.
+const BacklogChunk = 250
+
+// Appending ” to a status hides it from PostgreSQL's planner, which would otherwise scan the index
+// of all deliveries with that status, in place of looking up a few by their seq.
+const hiddenStatus = "status || ''"
+
+var inChunk = "seq IN (" + repeated("?", BacklogChunk) + ")"
+
+// withChunk appends the arguments of inChunk. It fills them up with a seq that no delivery has, so
+// that one prepared statement serves any number.
+func withChunk(seqs []int64, args ...any) []any {
+	for _, seq := range seqs {
+		args = append(args, seq)
+	}
+	return append(args, slices.Repeat([]any{int64(0)}, BacklogChunk-len(seqs))...)
+}
+
+// MakeChunkDue makes up to BacklogChunk of an endpoint's pending deliveries due now, and reports
+// whether that was all that waited.
+func (tx *Tx) MakeChunkDue(endpointID string) (all bool) {
+	now := tx.Now.UnixMicro()
+	return BacklogChunk > tx.reschedule("SET due_at = ? WHERE seq IN (SELECT seq FROM deliveries WHERE endpoint_id = ? AND "+isPending+
+		" AND due_at > ? LIMIT "+strconv.Itoa(BacklogChunk)+")", now, endpointID, now)
+}
+
+// MakeBacklogDue makes all of an endpoint's pending deliveries due now. If they are more than a
+// chunk, it sets the endpoint's BacklogDue, and the dispatcher brings the rest forward.
+func (tx *Tx) MakeBacklogDue(endpointID string) {
+	if !tx.MakeChunkDue(endpointID) {
+		tx.healthUpdate(endpointID).after.BacklogDue = tx.Now
+	}
+}
+
+// ClearBacklogDue notes that the backlog which an endpoint's BacklogDue asked for has been brought
+// forward. If it has been asked for again since, that request stays.
+func (tx *Tx) ClearBacklogDue(e *Endpoint) {
+	if h := &tx.healthUpdate(e.ID).after; h.BacklogDue.Equal(e.BacklogDue) {
+		tx.wrote, h.BacklogDue = true, time.Time{}
+	}
+}
+
+// DueAfter lists an endpoint's pending deliveries that are due after a time and that keep selects.
+// keep is given only a job's Seq, Priority, Due and ScheduleUsed.
+func (s *Store) DueAfter(ctx context.Context, endpointID string, after time.Time, keep func(Job) bool) (seqs []int64, err error) {
+	defer s.acquireScan(ctx)()
+	scan := func(rows *sql.Rows) (none struct{}, err error) {
+		var j Job
+		err = rows.Scan(&j.Seq, &j.Priority, micros{&j.Due}, &j.ScheduleUsed)
+		if err == nil && keep(j) {
+			seqs = append(seqs, j.Seq)
+		}
+		return none, err
+	}
+	_, err = list(ctx, s.read, scan, "SELECT seq, priority, due_at, charged FROM deliveries WHERE endpoint_id = ? AND "+isPending+" AND due_at > ?",
+		endpointID, after.UnixMicro())
+	return seqs, err
+}
+
+// MakeDue makes up to BacklogChunk deliveries due now, if they are pending and due later.
+func (tx *Tx) MakeDue(seqs []int64) {
+	now := tx.Now.UnixMicro()
+	tx.reschedule("SET due_at = ? WHERE "+hiddenStatus+" = 'pending' AND due_at > ? AND "+inChunk, withChunk(seqs, now, now)...)
+}
+
+// afresh makes a delivery pending, with its whole schedule ahead. Its argument is the due time.
+const afresh = "status = 'pending', due_at = ?, planned_at = NULL, failures = 0, charged = 0"
+
+// Resend makes up to BacklogChunk deliveries pending and due now, if they are failed or skipped.
+// They become first tries, except that a question keeps its priority.
+func (tx *Tx) Resend(seqs []int64) {
+	tx.reschedule("SET priority = CASE priority WHEN 1 THEN 1 ELSE 2 END, "+afresh+" WHERE "+hiddenStatus+" IN ('failed', 'skipped') AND "+inChunk,
+		withChunk(seqs, tx.Now.UnixMicro())...)
+}
+
+// ResendUrgently gives a delivery an urgent job, whatever became of it, unless it has one.
+func (tx *Tx) ResendUrgently(seq int64) {
+	now := tx.Now.UnixMicro()
+	tx.reschedule("SET priority = 1, "+afresh+" WHERE seq = ? AND NOT (status = 'pending' AND priority = 1 AND failures = 0 AND due_at <= ?)", now, seq, now)
+}
+
+// Unsent is what has not reached an endpoint.
+type Unsent struct {
+	Ended   []int64 // the failed and skipped deliveries
+	Pending []int64
+	// NotSubscribed counts those that are in neither list, because the endpoint no longer takes their events.
+	NotSubscribed int
+}
+
+// Unsent finds what has not reached an endpoint, of the events since a time. It leaves out what
+// would be wrong to send late: tests, decisions to an endpoint that decides, and questions that are
+// settled.
+func (s *Store) Unsent(ctx context.Context, e *Endpoint, since time.Time) (u Unsent, err error) {
+	defer s.acquireScan(ctx)()
+	find := func(seqs *[]int64, status string) error {
+		scan := func(rows *sql.Rows) (none struct{}, err error) {
+			var seq int64
+			var eventType string
+			err = rows.Scan(&seq, &eventType)
+			if e.Events.Match(eventType) {
+				*seqs = append(*seqs, seq)
+			} else {
+				u.NotSubscribed++
+			}
+			return none, err
+		}
+		_, err := list(ctx, s.read, scan, `SELECT d.seq, e.type FROM deliveries d JOIN events e ON e.seq = d.event_seq
+			WHERE d.endpoint_id = ? AND d.`+status+` AND e.created_at >= ? AND e.type <> ? AND (e.type <> ? OR 0 = ?)
+			AND (e.type NOT IN (?, ?) OR EXISTS (SELECT 1 FROM questions q WHERE q.seq = e.seq AND q.status = 'pending'))`,
+			e.ID, since.UnixMicro(), openapi.TypeEndpointTest, openapi.TypePreVerify, boolToInt(e.CanDecide), openapi.TypeClarify, openapi.TypeApproval)
+		slices.Sort(*seqs)
+		return err
+	}
+	if err := find(&u.Ended, isUnsent); err != nil {
+		return u, err
+	}
+	err = find(&u.Pending, isPending)
+	return u, err
+}
+
+// Claim reports whether this is the first call with its name in a span of time. It shares the table
+// of idempotency keys, which is pruned. A caller's key is a hash, so no name can match one.
+func (tx *Tx) Claim(name string, span time.Duration) bool {
+	now, end := tx.Now.UnixMicro(), tx.Now.Add(span).UnixMicro()
+	return 0 < tx.execWithoutFlush(`INSERT INTO idempotency_keys AS k (hash, fingerprint, result_id, expires_at) VALUES (?, ?, '', ?)
+		ON CONFLICT (hash) DO UPDATE SET expires_at = excluded.expires_at WHERE k.expires_at NOT BETWEEN ? AND ?`,
+		[]byte(name), []byte(name), end, now, end+span.Microseconds())
+}
