@@ -1375,7 +1375,7 @@ type ClientInterface interface {
 
 	// UpdateEndpointWithBody Change an endpoint
 	//
-	// Fields that are left out stay as they are. A new URL, or enabling it, clears its failures and sends what waits.
+	// Fields that are left out stay as they are. A new URL, or enabling it, ends probing and sends what waits. What waits for an event that it drops is skipped.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -1384,7 +1384,7 @@ type ClientInterface interface {
 
 	// UpdateEndpoint Change an endpoint
 	//
-	// Fields that are left out stay as they are. A new URL, or enabling it, clears its failures and sends what waits.
+	// Fields that are left out stay as they are. A new URL, or enabling it, ends probing and sends what waits. What waits for an event that it drops is skipped.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -1954,7 +1954,7 @@ func (c *Client) GetEndpoint(ctx context.Context, id ID, reqEditors ...RequestEd
 
 // UpdateEndpointWithBody Change an endpoint
 //
-// Fields that are left out stay as they are. A new URL, or enabling it, clears its failures and sends what waits.
+// Fields that are left out stay as they are. A new URL, or enabling it, ends probing and sends what waits. What waits for an event that it drops is skipped.
 //
 // Takes any type of body and a specified content type.
 //
@@ -1973,7 +1973,7 @@ func (c *Client) UpdateEndpointWithBody(ctx context.Context, id ID, contentType 
 
 // UpdateEndpoint Change an endpoint
 //
-// Fields that are left out stay as they are. A new URL, or enabling it, clears its failures and sends what waits.
+// Fields that are left out stay as they are. A new URL, or enabling it, ends probing and sends what waits. What waits for an event that it drops is skipped.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -4482,7 +4482,7 @@ type ClientWithResponsesInterface interface {
 
 	// UpdateEndpointWithBodyWithResponse Change an endpoint
 	//
-	// Fields that are left out stay as they are. A new URL, or enabling it, clears its failures and sends what waits.
+	// Fields that are left out stay as they are. A new URL, or enabling it, ends probing and sends what waits. What waits for an event that it drops is skipped.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -4491,7 +4491,7 @@ type ClientWithResponsesInterface interface {
 
 	// UpdateEndpointWithResponse Change an endpoint
 	//
-	// Fields that are left out stay as they are. A new URL, or enabling it, clears its failures and sends what waits.
+	// Fields that are left out stay as they are. A new URL, or enabling it, ends probing and sends what waits. What waits for an event that it drops is skipped.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -7094,7 +7094,7 @@ func (c *ClientWithResponses) GetEndpointWithResponse(ctx context.Context, id ID
 
 // UpdateEndpointWithBodyWithResponse Change an endpoint
 //
-// Fields that are left out stay as they are. A new URL, or enabling it, clears its failures and sends what waits.
+// Fields that are left out stay as they are. A new URL, or enabling it, ends probing and sends what waits. What waits for an event that it drops is skipped.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -7109,7 +7109,7 @@ func (c *ClientWithResponses) UpdateEndpointWithBodyWithResponse(ctx context.Con
 
 // UpdateEndpointWithResponse Change an endpoint
 //
-// Fields that are left out stay as they are. A new URL, or enabling it, clears its failures and sends what waits.
+// Fields that are left out stay as they are. A new URL, or enabling it, ends probing and sends what waits. What waits for an event that it drops is skipped.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //

@@ -326,7 +326,7 @@ paths:
       operationId: updateEndpoint
       tags: [Endpoints]
       summary: Change an endpoint
-      description: Fields that are left out stay as they are. A new URL, or enabling it, clears its failures and sends what waits.
+      description: Fields that are left out stay as they are. A new URL, or enabling it, ends probing and sends what waits. What waits for an event that it drops is skipped.
       security: [{token: [admin]}]
       requestBody:
         required: true

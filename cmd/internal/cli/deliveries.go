@@ -110,7 +110,7 @@ func deliveryTable(found []openapi.Delivery, endpoints []candidate) *table {
 		if n := len(d.Attempts); n > 0 {
 			last = terminal.Shorten(attemptResult(d.Attempts[n-1]), 48)
 		}
-		t.add(d.ID, terminal.Relative(&d.CreatedAt, now), d.EventType, endpoint, string(d.Status), strconv.Itoa(len(d.Attempts)), last)
+		t.add(d.ID, terminal.Relative(&d.CreatedAt, now), d.EventType, endpoint, string(d.Status), strconv.Itoa(d.EarlierAttempts+len(d.Attempts)), last)
 	}
 	return t
 }
@@ -131,7 +131,7 @@ func describeAttempt(attempt openapi.Attempt) string {
 }
 
 func deliveryShow(e *env) *cobra.Command {
-	cmd := &cobra.Command{Use: "show ID", Short: "Show a delivery and each of its attempts"}
+	cmd := &cobra.Command{Use: "show ID", Short: "Show a delivery and its attempts"}
 	asJSON := jsonFlag(cmd)
 	return deliveries().onOne(e, cmd, requestTimeout, func(ctx context.Context, client *apiClient, id string) error {
 		reply, err := client.GetDeliveryWithResponse(ctx, id)
@@ -149,13 +149,37 @@ func deliveryShow(e *env) *cobra.Command {
 			{"Status", string(d.Status)},
 			{"Created", terminal.Relative(&d.CreatedAt, now)},
 		}
+		if d.EarlierAttempts > 0 {
+			fields = append(fields, [2]string{"Attempts", fmt.Sprintf("the last %d of %d", len(d.Attempts), d.EarlierAttempts+len(d.Attempts))})
+		}
 		for i, attempt := range d.Attempts {
 			fields = append(fields,
-				[2]string{fmt.Sprintf("Attempt %d", i+1), terminal.Relative(&attempt.StartedAt, now) + ": " + attemptResult(attempt)},
+				[2]string{fmt.Sprintf("Attempt %d", d.EarlierAttempts+i+1), terminal.Relative(&attempt.StartedAt, now) + ": " + attemptResult(attempt)},
 				[2]string{"  Reply", attempt.Reply})
 		}
-		return printFields(e.Out, append(fields, [2]string{"Next attempt", terminal.Relative(d.NextAttemptAt, now)}))
+		return printFields(e.Out, append(fields, [2]string{"Next attempt", nextAttempt(d, now)}))
 	})
+}
+
+func nextAttempt(d *openapi.Delivery, now time.Time) string {
+	switch d.HeldBy {
+	case openapi.HeldByPaused:
+		return "when the pause ends, " + pauseEnd(d.NextAttemptAt, now)
+	case openapi.HeldByProbing:
+		return "as a probe, or once the endpoint is up"
+	case openapi.HeldByDisabled:
+		return "once the endpoint is enabled"
+	}
+	return terminal.Relative(d.NextAttemptAt, now)
+}
+
+func pauseEnd(at *time.Time, now time.Time) string {
+	return fmt.Sprintf("at %s (%s)", at.Local().Format(time.TimeOnly), terminal.Relative(at, now))
+}
+
+// pausedNotice says why nothing is sent yet.
+func pausedNotice(until *time.Time) string {
+	return "Nothing is sent yet: the receiver asked for a pause with Retry-After. Sending starts " + pauseEnd(until, time.Now()) + "."
 }
 
 func deliveryRetry(e *env) *cobra.Command {
@@ -169,7 +193,13 @@ func deliveryRetry(e *env) *cobra.Command {
 		if *asJSON {
 			return e.printJSON(reply.JSON202)
 		}
-		e.Say("Sending it again. See how it goes with `askhook deliveries show %s`.", id)
+		outcome := "Sending it again."
+		if d := reply.JSON202; d.HeldBy == openapi.HeldByPaused {
+			outcome = pausedNotice(d.NextAttemptAt)
+		} else if d.Repeated {
+			outcome = "It was retried a moment ago, so it is not sent once more."
+		}
+		e.Say("%s See how it goes with `askhook deliveries show %s`.", outcome, id)
 		return nil
 	})
 }

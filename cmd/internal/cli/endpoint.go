@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -188,7 +189,7 @@ func endpointRotate(e *env) *cobra.Command {
 func endpointRecover(e *env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "recover ID",
-		Short:   "Send again what an endpoint failed or missed",
+		Short:   "Send now all that has not reached an endpoint",
 		Example: "  askhook endpoint recover ci --since 3d\n  askhook endpoint recover ci --since 2026-12-24T09:00:00Z",
 	}
 	since := cmd.Flags().String("since", "24h", "how far back: a duration, a date or an RFC 3339 `time`")
@@ -205,7 +206,15 @@ func endpointRecover(e *env) *cobra.Command {
 		if *asJSON {
 			return e.printJSON(reply.JSON202)
 		}
-		return e.Println(fmt.Sprintf("Deliveries to send again: %d", reply.JSON202.Deliveries))
+		recovery := reply.JSON202
+		lines := []string{fmt.Sprintf("Deliveries to send again: %d", recovery.Deliveries)}
+		if recovery.NotSubscribed > 0 {
+			lines = append(lines, fmt.Sprintf("Left out, since the endpoint no longer subscribes to their events: %d", recovery.NotSubscribed))
+		}
+		if recovery.PausedUntil != nil && recovery.Deliveries > 0 {
+			lines = append(lines, pausedNotice(recovery.PausedUntil))
+		}
+		return e.Println(strings.Join(lines, "\n"))
 	})
 }
 

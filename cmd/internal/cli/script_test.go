@@ -17,7 +17,7 @@ import (
 )
 
 // TestScripts runs each script with the real program, a service of its own, and
-// a receiver at $RECEIVER whose /broken fails and whose /gate continues a turn.
+// a receiver at $RECEIVER whose /broken fails, whose /busy asks for a pause and whose /gate continues a turn.
 func TestScripts(t *testing.T) {
 	scripts, _ := filepath.Glob("testdata/script/*.txtar")
 	for _, script := range scripts {
@@ -27,6 +27,9 @@ func TestScripts(t *testing.T) {
 				switch r.URL.Path {
 				case "/broken":
 					http.Error(w, "out of \x1b[31morder", http.StatusServiceUnavailable)
+				case "/busy":
+					w.Header().Set("Retry-After", "630")
+					w.WriteHeader(http.StatusTooManyRequests)
 				case "/gate":
 					fmt.Fprint(w, `{"action": "continue", "message": "Add a test."}`)
 				}

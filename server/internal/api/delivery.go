@@ -66,7 +66,7 @@ func showDelivery(d store.Delivery, to *store.Endpoint) openapi.Delivery {
 	case !to.Enabled:
 		shown.HeldBy = openapi.HeldByDisabled
 	case pausedUntil.After(time.Now()) && pausedUntil.After(d.Due):
-		shown.HeldBy, shown.NextAttemptAt = openapi.HeldByPaused, &pausedUntil
+		shown.HeldBy, shown.NextAttemptAt = openapi.HeldByPaused, optionalTime(pausedUntil)
 	case to.Health.Probing() && !d.Urgent:
 		shown.HeldBy = openapi.HeldByProbing
 	}

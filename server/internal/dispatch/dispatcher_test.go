@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"log/slog"
 	"slices"
 	"testing"
 	"time"
@@ -120,5 +121,51 @@ func TestAStopWaitsBrieflyAndWhatItCutsShortIsSentAgain(t *testing.T) {
 		r.start()
 		r.want("sent again", ids(r.after(0)), published)
 		r.want("failures", r.stored().Health.Failures, 0)
+	})
+}
+
+func TestBringingABacklogForwardGoesOnAfterARestart(t *testing.T) {
+	withRig(t, retryOnceInTenHours, func(r *rig) {
+		const waiting = 2*store.BacklogChunk + 1
+		r.replyWith(webhook.Attempt{Status: 400})
+		r.publish(waiting, "a.b")
+		r.after(time.Minute)
+		r.stop()
+
+		r.db = must(store.OpenSQLite(r.t.Context(), r.path, slog.New(slog.DiscardHandler)))
+		r.write(func(tx *store.Tx) { tx.MakeBacklogDue(r.endpoint.ID) })
+		left := must(r.db.DueAfter(r.t.Context(), r.endpoint.ID, store.Now(), func(store.Job) bool { return true }))
+		r.want("left by the one write", len(left), waiting-store.BacklogChunk)
+		r.check(r.db.Close())
+
+		r.replyWith(webhook.Attempt{Status: 204})
+		r.start()
+		r.want("sent", len(r.after(time.Second)), waiting)
+		r.want("nothing is left to do", r.stored().BacklogDue.IsZero(), true)
+	})
+}
+
+func TestAQuestionWaitsForARetryAfter(t *testing.T) {
+	withRig(t, retryOnceInTenHours, func(r *rig) {
+		r.replyWith(webhook.Attempt{Status: 429, RetryAfter: 5 * time.Minute})
+		r.publish(1, "a.b")
+		r.after(time.Minute)
+		r.replyWith(webhook.Attempt{Status: 204})
+		r.ask()
+		r.want("sent", times(r.after(time.Hour)), "[5m0s]")
+	})
+}
+
+func TestARetryIsARepeatForTwoSeconds(t *testing.T) {
+	withRig(t, defaults, func(r *rig) {
+		r.publish(1, "a.b")
+		r.after(0)
+		id := must(r.db.Deliveries(r.t.Context(), store.DeliveryFilter{}, store.Range{Limit: 1})).Items[0].ID
+		var sent []request
+		for range 4 {
+			must(r.dispatcher.Retry(r.t.Context(), id))
+			sent = append(sent, r.after(1100*time.Millisecond)...)
+		}
+		r.want("sent", times(sent), "[0s 2.2s]")
 	})
 }

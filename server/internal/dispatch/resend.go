@@ -54,7 +54,7 @@ func (d *Dispatcher) Recover(ctx context.Context, endpointID string, since time.
 	}
 	recovery := openapi.Recovery{Deliveries: len(unsent.Ended) + len(unsent.Pending), NotSubscribed: unsent.NotSubscribed}
 	if time.Now().Before(e.Health.PausedUntil) {
-		recovery.PausedUntil = &e.Health.PausedUntil
+		recovery.PausedUntil = new(e.Health.PausedUntil.Truncate(time.Microsecond))
 	}
 	if recovery.Deliveries == 0 {
 		return recovery, nil

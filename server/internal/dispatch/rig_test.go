@@ -20,15 +20,16 @@ import (
 // A rig is a dispatcher with a real SQLite store and one endpoint, on synctest's
 // clock. It stands in for the network, which that clock cannot wait for.
 type rig struct {
-	t        *testing.T
-	path     string
-	db       *store.SQLite
-	endpoint store.Endpoint
-	stop     func()
-	began    time.Time
+	t          *testing.T
+	path       string
+	db         *store.SQLite
+	dispatcher *Dispatcher
+	endpoint   store.Endpoint
+	stop       func()
+	began      time.Time
 
 	mu       sync.Mutex
-	reply    func(webhook.Event) webhook.Attempt // gives its Status, Duration and RetryAfter
+	reply    func(webhook.Event) webhook.Attempt // gives its Status, Duration and RetryAfter, and may give Started
 	requests []request
 }
 
@@ -54,10 +55,10 @@ func withRig(t *testing.T, configure func(*store.Endpoint), test func(*rig)) {
 func (r *rig) start() {
 	log := slog.New(slog.DiscardHandler)
 	r.db = must(store.OpenSQLite(r.t.Context(), r.path, log))
-	d := New(Config{Store: r.db.Store, Queue: NewLanes(r.db), Sender: r, Metrics: metrics.New(r.db.Store), Log: log})
+	r.dispatcher = New(Config{Store: r.db.Store, Queue: NewLanes(r.db), Sender: r, Metrics: metrics.New(r.db.Store), Log: log})
 	ctx, cancel := context.WithCancel(r.t.Context())
 	done := make(chan error)
-	go func() { done <- d.Run(ctx) }()
+	go func() { done <- r.dispatcher.Run(ctx) }()
 	r.stop = func() {
 		cancel()
 		r.check(<-done)
@@ -70,7 +71,9 @@ func (r *rig) Send(ctx context.Context, _ webhook.Target, e webhook.Event) webho
 	r.requests = append(r.requests, request{e, time.Since(r.began)})
 	a := r.reply(e)
 	r.mu.Unlock()
-	a.Started = time.Now()
+	if a.Started.IsZero() {
+		a.Started = time.Now()
+	}
 	if a.Status >= 300 {
 		a.Error = fmt.Sprint("replied ", a.Status)
 	}

@@ -4,7 +4,7 @@ import { call, get, patch, post, remove } from '../lib/api.js';
 import { reporting, toast } from '../lib/app.js';
 import { confirm, showSecret } from '../lib/dialog.js';
 import { badge, button, facts, fill, h, whenChanged } from '../lib/dom.js';
-import { plural, time } from '../lib/format.js';
+import { exactTime, plural, time } from '../lib/format.js';
 import { coalesce } from '../lib/refresh.js';
 import { attemptView } from './attempt.js';
 import { charts } from './chart.js';
@@ -12,6 +12,16 @@ import { endpointAddress, endpointName } from './name.js';
 
 const tones = { healthy: 'good', failing: 'bad', probing: 'bad', paused: 'waiting' };
 const powers = { can_answer: 'answers', can_approve: 'approves', can_decide: 'decides' };
+
+/** Returns the message and tone that say what a recovery sends, and what it does not. */
+function recoveryToast({ deliveries, not_subscribed: leftOut, paused_until: pausedUntil }) {
+  const count = plural(deliveries, 'delivery', 'deliveries');
+  const held = deliveries > 0 && pausedUntil;
+  let message = deliveries ? `Sending ${count} again` : 'Nothing to send since then';
+  if (held) message = `The receiver asked for a pause, so ${count} will be sent at ${exactTime(pausedUntil)}`;
+  if (leftOut) message += `. Left out ${plural(leftOut, 'event')} that it no longer subscribes to`;
+  return [message, held || leftOut ? 'bad' : 'good'];
+}
 
 /** Returns the view of an endpoint, for keyedList. changed() follows anything done to it. */
 export function endpointCard(first, { edit, changed }) {
@@ -69,14 +79,14 @@ export function endpointCard(first, { edit, changed }) {
     confirm({
       title: `Recover ${endpointName(endpoint)}?`,
       body: [
-        h('p', {}, 'Sends again every delivery that failed, or that it missed while disabled.'),
+        h('p', {}, 'Sends every delivery that failed, waits for a retry, or was missed while it was disabled.'),
         h('label', {}, 'Since', h('input', { name: 'since', type: 'datetime-local', required: true, value: localTimeYesterday() })),
       ],
       label: 'Send again',
       look: 'primary',
       async act(form) {
-        const { deliveries } = await post(`${path}/recover`, { since: new Date(form.elements.since.value) });
-        toast(deliveries ? `Sending ${plural(deliveries, 'delivery', 'deliveries')} again` : 'Nothing failed or was missed since then');
+        const recovery = await post(`${path}/recover`, { since: new Date(form.elements.since.value) });
+        toast(...recoveryToast(recovery));
         changed();
       },
     });

@@ -17,7 +17,16 @@ export const deliveryStatus = ({ status }) => badge(status, tones[status] ?? 'ne
 const showProblem = (message) => fill($('#retry-problem'), message);
 const showAttempts = keyedList($('#attempts'), (attempt) => ({ element: h('li', {}, attemptView(attempt)) }));
 
+function nextAttempt({ held_by: heldBy, next_attempt_at: at }) {
+  return {
+    paused: `${exactTime(at)}, when the pause that the receiver asked for ends`,
+    probing: 'As a probe, or once the endpoint is up',
+    disabled: 'Once the endpoint is enabled',
+  }[heldBy] ?? exactTime(at);
+}
+
 const show = whenChanged((delivery) => {
+  const earlier = delivery.earlier_attempts ?? 0;
   const format = inspected.endpoint?.format ?? 'standard';
   fill($('#delivery-facts'), facts({
     Status: deliveryStatus(delivery),
@@ -25,10 +34,12 @@ const show = whenChanged((delivery) => {
     Endpoint: endpointName(inspected.endpoint),
     Format: format !== 'standard' && `${format}, made from the payload below`,
     Created: exactTime(delivery.created_at),
-    'Next attempt': exactTime(delivery.next_attempt_at),
+    'Next attempt': nextAttempt(delivery),
+    Attempts: earlier > 0 && `The last ${delivery.attempts.length} of ${earlier + delivery.attempts.length} are shown`,
     Id: h('code', {}, delivery.id),
   }));
-  showAttempts(delivery.attempts.map((attempt, i) => ({ ...attempt, id: `${i} ${attempt.started_at}` })));
+  $('#attempts').start = earlier + 1;
+  showAttempts(delivery.attempts.map((attempt, i) => ({ ...attempt, id: `${earlier + i} ${attempt.started_at}` })));
   $('#no-attempts').hidden = delivery.attempts.length > 0;
 });
 
@@ -43,7 +54,13 @@ whileVisible(refresh, 1);
 
 $('#retry').onclick = async () => {
   showProblem('');
-  await post(`/v1/deliveries/${inspected.id}/retry`).catch((problem) => showProblem(problem.message));
+  try {
+    const delivery = await post(`/v1/deliveries/${inspected.id}/retry`);
+    if (delivery.held_by === 'paused') showProblem(`Not sent yet: the receiver asked for a pause until ${exactTime(delivery.next_attempt_at)}.`);
+    else if (delivery.repeated) showProblem('It was retried a moment ago, so it is not sent once more.');
+  } catch (problem) {
+    showProblem(problem.message);
+  }
   refresh();
 };
 

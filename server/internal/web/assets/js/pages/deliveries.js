@@ -37,7 +37,7 @@ function row({ id, endpoint_id: endpointID }) {
         h('span.what', {},
           h('span', {}, h('code.type', {}, delivery.event_type), ' to ', h('b', {}, nameOf(endpointID))),
           last && h('small', {}, attemptResult(last))),
-        h('span.when', {}, time(delivery.created_at), h('small', {}, plural(delivery.attempts.length, 'attempt'))));
+        h('span.when', {}, time(delivery.created_at), h('small', {}, plural(delivery.attempts.length + (delivery.earlier_attempts ?? 0), 'attempt'))));
     }),
   };
 }
