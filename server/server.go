@@ -112,7 +112,7 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	s.access = access.New(s.store)
 	err = s.adoptTokens(ctx)
 	if err == nil {
-		s.inbox, err = inbox.Open(ctx, s.store, s.listener.linkBase(), config.Logger)
+		s.inbox, err = inbox.Open(ctx, s.store, s.listener.linkBase(), s.config.Logger)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.listener.close(), s.store.Close())
@@ -132,6 +132,7 @@ func (s *Server) openStore(ctx context.Context) error {
 	db, err := store.OpenPostgres(ctx, s.config.Database, s.config.Logger)
 	if err == nil {
 		s.store, s.queue, s.drainDelay = db.Store, dispatch.NewRiver(db), clusterDrainDelay
+		s.config.Logger = db.Logger()
 	}
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/labstack/echo/v4"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
 	"github.com/askhook/askhook/openapi"
@@ -50,22 +51,23 @@ type API struct {
 	http.Handler
 	Config
 
-	failures rate.Sometimes // keeps an outage from flooding the log
-	draining atomic.Bool
-	waiting  context.Context // ends the long polls and streams
-	endWaits context.CancelFunc
+	failures    rate.Sometimes // keeps an outage from flooding the log
+	draining    atomic.Bool
+	streamReads *semaphore.Weighted
+	waiting     context.Context // ends the long polls and streams
+	endWaits    context.CancelFunc
 }
 
 // New returns the handler of every route and page.
 func New(config Config) *API {
 	e := echo.New()
-	a := &API{Handler: e, Config: config}
+	a := &API{Handler: e, Config: config, streamReads: semaphore.NewWeighted(maxStreamReads)}
 	a.failures.First, a.failures.Interval = 10, time.Second
 	a.waiting, a.endWaits = context.WithCancel(context.Background())
 
 	e.Binder = newBinder()
 	e.HTTPErrorHandler = a.writeError
-	e.Use(a.instrument, a.checkOrigin)
+	e.Use(a.instrument, a.checkOrigin, new(largeReplies).limit)
 
 	guards := map[string][]echo.MiddlewareFunc{}
 	for operation, roles := range operationRoles {
@@ -112,7 +114,7 @@ func (a *API) GetReadiness(ctx context.Context, _ GetReadinessRequestObject) (Ge
 	if a.draining.Load() {
 		return nil, problem.New(http.StatusServiceUnavailable, "draining", "This node is stopping. Use another.")
 	}
-	return GetReadiness200JSONResponse{ServingJSONResponse{Status: "ok", Version: a.Version}}, a.Store.Refresh(ctx)
+	return GetReadiness200JSONResponse{ServingJSONResponse{Status: "ok", Version: a.Version}}, a.Store.Ready(ctx)
 }
 
 // GetMetrics serves Prometheus.

@@ -2,12 +2,15 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"slices"
 	"strings"
 	"time"
+	"weak"
 
 	"github.com/oklog/ulid/v2"
 
@@ -21,6 +24,10 @@ const (
 	// A reader that takes nothing for this long is dropped.
 	streamWriteTimeout = 10 * time.Second
 	streamPage         = 200
+	// streamPiece is the most bytes that a stream writes at once.
+	streamPiece = 128 << 10
+	// maxStreamReads bounds the streams that read a page at once, which takes several copies of it.
+	maxStreamReads = 3
 )
 
 // StreamEvents follows the events.
@@ -36,7 +43,7 @@ func (a *API) StreamEvents(ctx context.Context, r StreamEventsRequestObject) (St
 		}
 	}
 	from, err := a.startOfStream(ctx, r.Params.LastEventID)
-	return stream{api: a, ctx: ctx, types: types, from: from}, err
+	return stream{api: a, ctx: ctx, types: types, from: from, limit: 1}, err
 }
 
 func forResponder(wanted store.Patterns) (store.Patterns, error) {
@@ -69,6 +76,9 @@ type stream struct {
 	ctx   context.Context
 	types store.Patterns
 	from  store.Position
+	// limit is how many events to ask for. It follows how many fitted in the last page, since
+	// PostgreSQL sends all that were asked for, however large.
+	limit int
 }
 
 func (s stream) VisitStreamEventsResponse(w http.ResponseWriter) error {
@@ -100,21 +110,51 @@ func (s stream) VisitStreamEventsResponse(w http.ResponseWriter) error {
 }
 
 // sendPage sends events from after one seq up to another, and returns how far it got.
-func (s stream) sendPage(ctx context.Context, w http.ResponseWriter, after, upTo int64) (int64, error) {
-	page, err := s.api.Store.Events(ctx, store.EventFilter{Types: s.types, UpTo: upTo}, store.Range{After: after, Limit: streamPage})
-	var frame bytes.Buffer
-	for i := 0; i < len(page.Items) && err == nil; i++ {
-		frame.Reset()
-		frame.WriteString("id: " + page.Items[i].ID + "\ndata: ")
-		err = json.Compact(&frame, rawEvent{page.Items[i]}.body()) // A line break would end the data field.
-		if err == nil {
-			err = send(w, append(frame.Bytes(), "\n\n"...))
+//
+// While a write waits for the client, the stream holds only the piece that is being written. The
+// garbage collector may take the rest of the page, which is then read again.
+func (s *stream) sendPage(ctx context.Context, w http.ResponseWriter, after, upTo int64) (int64, error) {
+	page, err := s.readPage(ctx, after, upTo)
+	if err != nil {
+		return after, err
+	}
+	s.limit = min(2*page.events+1, streamPage)
+	size, last, kept := len(page.frames), page.last, weak.Make(page)
+	for sent := 0; sent < size && err == nil; sent += streamPiece {
+		if page = kept.Value(); page == nil {
+			if page, err = s.readPage(ctx, after, last); err != nil {
+				return after, err
+			}
+			if len(page.frames) != size {
+				return after, errors.New("an event was pruned while it was being sent")
+			}
+			kept = weak.Make(page)
 		}
+		err = send(w, bytes.Clone(page.frames[sent:min(sent+streamPiece, size)]))
 	}
-	if page.Next != 0 {
-		return page.Next, err
+	return last, err
+}
+
+// A framedPage is events as a stream sends them.
+type framedPage struct {
+	frames []byte
+	events int
+	last   int64 // the seq up to which it has every event that the stream wants
+}
+
+func (s *stream) readPage(ctx context.Context, after, upTo int64) (*framedPage, error) {
+	if err := s.api.streamReads.Acquire(ctx, 1); err != nil {
+		return nil, err
 	}
-	return upTo, err
+	defer s.api.streamReads.Release(1)
+	page, err := s.api.Store.Events(ctx, store.EventFilter{Types: s.types, UpTo: upTo}, store.Range{After: after, Limit: s.limit, Bytes: streamPiece / 2})
+	var frames bytes.Buffer
+	for i := 0; i < len(page.Items) && err == nil; i++ {
+		frames.WriteString("id: " + page.Items[i].ID + "\ndata: ")
+		err = json.Compact(&frames, rawEvent{page.Items[i]}.body()) // A line break would end the data field.
+		frames.WriteString("\n\n")
+	}
+	return &framedPage{frames.Bytes(), len(page.Items), cmp.Or(page.Next, upTo)}, err
 }
 
 func send(w http.ResponseWriter, frame []byte) error {

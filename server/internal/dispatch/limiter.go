@@ -278,22 +278,6 @@ func (lim *limiter) recorded(blocked bool) {
 	})
 }
 
-// awaitIdle returns once every attempt is recorded, or ctx ends.
-func (lim *limiter) awaitIdle(ctx context.Context) {
-	for ctx.Err() == nil {
-		lim.mu.Lock()
-		busy, changed := lim.sending+lim.unrecorded > 0, lim.nextChange()
-		lim.mu.Unlock()
-		if !busy {
-			return
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-		}
-	}
-}
-
 // nextChange returns a channel that the next update closes. The caller must hold mu.
 func (lim *limiter) nextChange() <-chan struct{} {
 	if lim.changed == nil {

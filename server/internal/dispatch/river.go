@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"sync"
 	"time"
 
@@ -30,33 +31,68 @@ const (
 	rescueAfter = jobTimeout + 5*time.Second
 )
 
-// River is the [Queue] for PostgreSQL. It runs one River queue for each endpoint.
-type River struct{ store *store.Postgres }
+// River is the [Queue] for PostgreSQL. It runs an endpoint's River queues while they have jobs
+// that may be sent.
+type River struct {
+	store  *store.Postgres
+	active sync.Map // a queue's name to its *activeQueue
+	wake   chan struct{}
+
+	mu      sync.Mutex
+	offered map[store.RiverQueue]bool // queues with new jobs, which startQueues has yet to see
+}
 
 // NewRiver returns the queue of a PostgreSQL store.
-func NewRiver(s *store.Postgres) *River { return &River{s} }
+func NewRiver(s *store.Postgres) *River {
+	return &River{store: s, wake: make(chan struct{}, 1), offered: map[store.RiverQueue]bool{}}
+}
 
-// offer has nothing to do: the store gave River the jobs in the same transaction.
-func (*River) offer([]store.Job) {}
+// offer starts the jobs' queues without waiting for the next poll. River has the jobs already, and
+// notifies the queues that are running.
+func (q *River) offer(jobs []store.Job) {
+	for _, job := range jobs {
+		queue := job.RiverQueue()
+		if active, ok := q.active.Load(queue.Name); !ok || active.(*activeQueue).open.Err() != nil {
+			q.request(queue)
+		}
+	}
+}
+
+// request asks startQueues to start a queue.
+func (q *River) request(queue store.RiverQueue) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.offered[queue] = true
+	q.wakeUp()
+}
+
+func (q *River) wakeUp() {
+	select {
+	case q.wake <- struct{}{}:
+	default:
+	}
+}
+
+// takeOffered adds the requested queues to those that are known to have jobs.
+func (q *River) takeOffered(known map[store.RiverQueue]bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	maps.Copy(known, q.offered)
+	clear(q.offered)
+}
 
 // A worker runs the attempts that River hands to this node.
 type worker struct {
 	river.WorkerDefaults[store.RiverJob]
 	*Dispatcher
+	queues   *River
 	client   *river.Client[pgx.Tx]
 	loader   jobLoader
-	limiters sync.Map // an endpoint's id to its queueLimiter
-}
-
-// A queueLimiter is an endpoint's limiter, with a context that ends when the endpoint's queue is
-// to stop. Jobs that wait for a slot then go back to River.
-type queueLimiter struct {
-	*limiter
-	open context.Context
+	limiters sync.Map // an endpoint's id to the *limiter that its queues share
 }
 
 func (q *River) run(ctx, sending context.Context, d *Dispatcher) error {
-	w := &worker{Dispatcher: d, loader: jobLoader{store: q.store}}
+	w := &worker{Dispatcher: d, queues: q, loader: jobLoader{store: q.store}}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, w)
 	var err error
@@ -68,7 +104,7 @@ func (q *River) run(ctx, sending context.Context, d *Dispatcher) error {
 		RescueStuckJobsAfter:        rescueAfter,
 		RetryPolicy:                 retrySoon{},
 		CompletedJobRetentionPeriod: time.Minute,
-		Logger:                      slog.New(warningsOnly{d.Log.Handler()}),
+		Logger:                      slog.New(warningsOnly{q.store.RiverLogger().Handler()}),
 	})
 	if err == nil {
 		err = w.client.Start(sending)
@@ -76,7 +112,13 @@ func (q *River) run(ctx, sending context.Context, d *Dispatcher) error {
 	if err != nil {
 		return fmt.Errorf("start River: %w", err)
 	}
-	d.forEachEndpoint(ctx, func(ctx context.Context, endpointID string) { w.serveQueue(ctx, sending, endpointID) })
+	var starting sync.WaitGroup
+	starting.Go(func() { w.startQueues(ctx, sending) })
+	d.forEachEndpoint(ctx, func(exists context.Context, endpointID string) {
+		<-exists.Done()
+		w.limiters.Delete(endpointID)
+	})
+	starting.Wait()
 
 	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*stopGrace)
 	defer cancel()
@@ -86,60 +128,27 @@ func (q *River) run(ctx, sending context.Context, d *Dispatcher) error {
 	return nil
 }
 
-// serveQueue works an endpoint's queue while it is enabled, until ctx ends.
-func (w *worker) serveQueue(ctx, sending context.Context, endpointID string) {
-	defer w.limiters.Delete(endpointID)
-	lim := w.newLimiter(endpointID)
-	queue := store.RiverQueue(endpointID)
-	for {
-		e := w.awaitEndpoint(ctx, endpointID, func(e *store.Endpoint) bool { return e.Enabled })
-		if e == nil {
-			return
-		}
-		// A worker is also busy while its attempt is being recorded.
-		workers := e.MaxConcurrency + maxUnrecorded
-		open, rejectWaiters := context.WithCancel(ctx)
-		w.limiters.Store(endpointID, queueLimiter{lim, open})
-		if err := w.client.Queues().Add(queue, river.QueueConfig{MaxWorkers: workers}); err != nil {
-			w.backOff(ctx, "start a queue", err)
-		} else {
-			w.awaitEndpoint(ctx, endpointID, func(e *store.Endpoint) bool { return !e.Enabled || e.MaxConcurrency > workers })
-		}
-		rejectWaiters()
-		// Wait for the attempts here. Remove would wait for them too, but while holding a lock
-		// that every other queue needs.
-		lim.awaitIdle(sending)
-		_ = w.client.Queues().Remove(sending, queue) // If it is cut short, Stop ends the queue.
-	}
-}
-
-// awaitEndpoint returns an endpoint once it is as wanted, or nil once ctx ends.
-func (w *worker) awaitEndpoint(ctx context.Context, id string, wanted func(*store.Endpoint) bool) *store.Endpoint {
-	for endpoints := range w.endpointChanges(ctx) {
-		if e := endpoints.ByID[id]; e != nil && wanted(e) {
-			return e
-		}
-	}
-	return nil
-}
-
 // Work makes one attempt. If that fails, recording it inserts a job for the retry, so this job is
 // done either way. A job that cannot run yet is snoozed.
 func (w *worker) Work(ctx context.Context, claimed *river.Job[store.RiverJob]) error {
 	args := claimed.Args
 	due := time.UnixMicro(args.DueAt)
-	entry, served := w.limiters.Load(args.EndpointID)
-	lim, _ := entry.(queueLimiter)
+	entry, active := w.queues.active.Load(claimed.Queue)
 	if wait := time.Until(due); wait > 0 {
 		return river.JobSnooze(wait)
-	} else if !served || lim.open.Err() != nil {
+	} else if !active {
 		return river.JobSnooze(storeRetry)
 	}
+	queue := entry.(*activeQueue)
+	lim := queue.limiter
+	queue.used.Store(true)
+	queue.working.RLock()
+	defer queue.working.RUnlock()
 
-	waiting, cancel := context.WithTimeout(lim.open, slotWait)
+	waiting, cancel := context.WithTimeout(queue.open, slotWait)
 	defer cancel()
 	slot, err := lim.acquire(waiting, args.Job())
-	if errors.Is(err, errRemoved) {
+	if errors.Is(err, errRemoved) || (err != nil && errors.Is(context.Cause(waiting), errRemoved)) {
 		return nil
 	} else if err != nil {
 		return river.JobSnooze(0)
@@ -149,7 +158,7 @@ func (w *worker) Work(ctx context.Context, claimed *river.Job[store.RiverJob]) e
 	if err != nil {
 		lim.release(slot)
 	} else {
-		err = w.attempt(ctx, lim.limiter, slot, job)
+		err = w.attempt(ctx, lim, slot, job)
 	}
 	if err == nil || errors.Is(err, store.ErrNotFound) {
 		return nil

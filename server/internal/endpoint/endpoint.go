@@ -102,7 +102,8 @@ func (r *Registry) Remove(ctx context.Context, id string) error {
 			if e == nil {
 				return problem.NotFound("endpoint", id)
 			}
-			removed = tx.SkipBacklog(id, skipChunk) < skipChunk
+			skipped, deleted := tx.SkipBacklog(id, skipChunk), tx.DeleteJobs(id, skipChunk)
+			removed = skipped < skipChunk && deleted < skipChunk
 			if removed {
 				tx.DeleteEndpoint(id)
 			} else if e.Enabled {

@@ -68,6 +68,9 @@ func From(err error) *openapi.Problem {
 		whole.Errors = p.Errors
 		return whole
 	}
+	if lost, ok := errors.AsType[*store.LostFileError](err); ok {
+		return New(http.StatusServiceUnavailable, "unavailable", "The store's file %s", lost)
+	}
 	switch {
 	case errors.Is(err, store.ErrKeyReused):
 		p := Invalid("Idempotency-Key", "was first used with another body: use a new key for a new request")
@@ -76,7 +79,10 @@ func From(err error) *openapi.Problem {
 	case errors.Is(err, store.ErrBusy):
 		return New(http.StatusServiceUnavailable, "overloaded", "Too many writes are waiting, so nothing was stored. Try again in a second.")
 	case errors.Is(err, store.ErrDiskFull):
-		return New(http.StatusServiceUnavailable, "disk_full", "The disk is full or cannot be written, so nothing was stored. Free some space and try again.")
+		return New(http.StatusServiceUnavailable, "disk_full", "The disk is full, so nothing was stored. Free some space and try again.")
+	case errors.Is(err, store.ErrDiskIO):
+		return New(http.StatusServiceUnavailable, "unavailable",
+			"The store could not be read or written. Check the disk, its quota and any limit on a file's size; the service's log has the error.")
 	case errors.Is(err, store.ErrUnavailable):
 		return New(http.StatusServiceUnavailable, "unavailable", "The database is unavailable. Try again shortly; the service's log has the cause.")
 	}

@@ -22,17 +22,25 @@ func Backup(ctx context.Context, path, to string) error {
 	if _, err := os.Lstat(to); err == nil {
 		return fmt.Errorf("%s already exists: name a new file", to)
 	}
+	db := openFile(path, url.Values{"mode": {"ro"}})
+	defer db.Close()
+	if err := vacuumInto(ctx, db, to); err != nil {
+		return fmt.Errorf("back up %s: %w", path, err)
+	}
+	return nil
+}
+
+// vacuumInto copies a database to a file that only its owner may read.
+func vacuumInto(ctx context.Context, db executor, to string) error {
 	partial, err := os.CreateTemp(filepath.Dir(to), ".askhook-backup-*")
 	if err != nil {
 		return fmt.Errorf("cannot write beside %s: %w", to, errors.Unwrap(err))
 	}
 	defer os.Remove(partial.Name())
 
-	db := openFile(path, url.Values{"mode": {"ro"}})
-	defer db.Close()
 	_, err = db.ExecContext(ctx, "VACUUM INTO ?", partial.Name())
 	if err := errors.Join(err, partial.Sync(), partial.Close()); err != nil {
-		return fmt.Errorf("back up %s: %w", path, err)
+		return err
 	}
 	return os.Rename(partial.Name(), to)
 }

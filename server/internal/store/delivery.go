@@ -113,8 +113,14 @@ func (s *Store) Deliveries(ctx context.Context, f DeliveryFilter, r Range) (Page
 	}
 	defer s.acquireScan(ctx)()
 	p, err := page(ctx, s.read, scanDelivery, selectDeliveries, "d.seq", c, r)
-	for i := 0; i < len(p.Items) && err == nil; i++ {
+	for i, bytes := 0, 0; i < len(p.Items) && err == nil; i++ {
+		if bytes >= cmp.Or(r.Bytes, pageBytes) { // Only the attempts make a delivery large.
+			return Page[Delivery]{Items: p.Items[:i], Next: p.Items[i-1].Seq}, nil
+		}
 		err = s.loadAttempts(ctx, &p.Items[i])
+		for _, a := range p.Items[i].Attempts {
+			bytes += len(a.Error) + len(a.Excerpt)
+		}
 	}
 	return p, err
 }

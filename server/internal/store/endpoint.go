@@ -47,13 +47,6 @@ type OldSecret struct {
 
 func (e *Endpoint) seqAndSize() (int64, int) { return e.Seq, 0 }
 
-// Endpoints is a snapshot of every endpoint. Their Health is current only in whether they are
-// probed or paused: Store.Endpoint and Tx.Health give the rest.
-type Endpoints struct {
-	All  []*Endpoint // oldest first
-	ByID map[string]*Endpoint
-}
-
 const selectEndpoints = "SELECT seq, id, health, settings FROM endpoints"
 
 func scanEndpoint(rows *sql.Rows) (*Endpoint, error) {
@@ -68,30 +61,6 @@ func scanEndpoint(rows *sql.Rows) (*Endpoint, error) {
 	return &e, err
 }
 
-func loadEndpoints(ctx context.Context, s querier) (Endpoints, error) {
-	all, err := list(ctx, s, scanEndpoint, selectEndpoints+" ORDER BY seq")
-	byID := make(map[string]*Endpoint, len(all))
-	for _, e := range all {
-		byID[e.ID] = e
-	}
-	return Endpoints{all, byID}, err
-}
-
-// Endpoints returns every endpoint, from memory unless one has changed.
-func (s *Store) Endpoints(ctx context.Context) (Endpoints, error) {
-	return s.endpoints.get(s.revisions.counters[EndpointsTopic].Load(), func() (Endpoints, error) {
-		return loadEndpoints(ctx, s.read)
-	})
-}
-
-// Endpoints returns every endpoint as the transaction sees them.
-func (tx *Tx) Endpoints() Endpoints {
-	endpoints, _ := tx.store.writer.endpoints.get(tx.revision.Endpoints, func() (Endpoints, error) {
-		return loadEndpoints(tx.ctx, tx.direct)
-	})
-	return endpoints
-}
-
 // Endpoint reads one endpoint, with its latest health.
 func (s *Store) Endpoint(ctx context.Context, id string) (*Endpoint, error) {
 	return one(ctx, s.read, scanEndpoint, selectEndpoints+" WHERE id = ?", id)
@@ -104,17 +73,29 @@ func (s *Store) EndpointPage(ctx context.Context, r Range) (Page[*Endpoint], err
 
 // SaveEndpoint adds an endpoint or replaces its settings, but not its health.
 func (tx *Tx) SaveEndpoint(e Endpoint) {
+	before := tx.Endpoints()
 	tx.revision.Endpoints++
 	tx.exec(`INSERT INTO endpoints (seq, id, health, settings) VALUES (?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET settings = excluded.settings`,
 		tx.revision.Endpoints, e.ID, tx.marshal(webhook.Health{}), tx.marshal(e))
+	// Read it back, so that the snapshot shares no memory with the caller.
+	if saved, err := one(tx.ctx, tx.direct, scanEndpoint, selectEndpoints+" WHERE id = ?", e.ID); err == nil {
+		tx.setEndpoints(before.with(saved))
+	}
+}
+
+// DeleteJobs deletes up to limit of an endpoint's jobs, where those are kept outside the deliveries
+// table, and returns how many that was.
+func (tx *Tx) DeleteJobs(endpointID string, limit int) int {
+	return tx.store.backend.deleteJobs(tx, endpointID, limit)
 }
 
 // DeleteEndpoint removes an endpoint. Its deliveries stay in the log.
 func (tx *Tx) DeleteEndpoint(id string) {
+	before := tx.Endpoints()
 	tx.revision.Endpoints++
 	delete(tx.healthUpdates, id)
 	tx.exec("DELETE FROM endpoints WHERE id = ?", id)
 	tx.exec("DELETE FROM endpoint_hours WHERE endpoint_id = ?", id)
-	tx.store.backend.deleteJobs(tx, id)
+	tx.setEndpoints(before.without(id))
 }

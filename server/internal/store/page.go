@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 )
@@ -12,6 +13,7 @@ const pageBytes = 4 << 20
 type Range struct {
 	After       int64 // the Next of the page before; 0 for the first
 	Limit       int
+	Bytes       int // the page ends once its items are this large; 0 for pageBytes
 	NewestFirst bool
 }
 
@@ -40,7 +42,7 @@ func page[T row](ctx context.Context, s querier, scan func(*sql.Rows) (T, error)
 	// Read one item more than fits, to learn whether there is a next page.
 	count, bytes, overflowed := 0, 0, false
 	roomFor := func(item T) bool {
-		overflowed = count == r.Limit || bytes >= pageBytes
+		overflowed = count == r.Limit || bytes >= cmp.Or(r.Bytes, pageBytes)
 		_, size := item.seqAndSize()
 		count, bytes = count+1, bytes+size
 		return !overflowed

@@ -32,6 +32,7 @@ type Postgres struct {
 	*Store
 	RiverPool *pgxpool.Pool // for River's workers
 	river     *river.Client[pgx.Tx]
+	outage    *outage
 }
 
 // OpenPostgres opens the store at a postgres:// URL, making its tables if
@@ -51,13 +52,14 @@ func OpenPostgres(ctx context.Context, databaseURL string, log *slog.Logger) (*P
 		// A node that is cut off in mid-write must not hold up the others.
 		writeDB: stdlib.OpenDB(*config.ConnConfig, stdlib.OptionAfterConnect(setOnConnect("idle_in_transaction_session_timeout = '10s'"))),
 	}
+	b.outage = &outage{log: log, ping: b.readDB.PingContext}
 	b.readDB.SetMaxOpenConns(postgresReaders)
 	b.readDB.SetMaxIdleConns(postgresReaders)
-	if err := b.open(ctx, log); err != nil {
+	if err := b.open(ctx); err != nil {
 		return nil, errors.Join(err, b.close())
 	}
-	s, err := start(ctx, b, log, b.listen, poll)
-	return &Postgres{s, pool, b.river}, err
+	s, err := start(ctx, b, log, b.listen, b.poll)
+	return &Postgres{s, pool, b.river, b.outage}, err
 }
 
 // CheckDatabaseURL reports whether [OpenPostgres] can read the URL. It does not connect.
@@ -106,31 +108,35 @@ type postgresBackend struct {
 	readDB, writeDB *sql.DB
 	pool            *pgxpool.Pool
 	river           *river.Client[pgx.Tx] // only inserts
+	outage          *outage
 }
 
-func (b *postgresBackend) open(ctx context.Context, log *slog.Logger) error {
+func (b *postgresBackend) open(ctx context.Context) error {
 	c := b.pool.Config().ConnConfig
 	name := fmt.Sprintf("the database %q on %s:%d", c.Database, c.Host, c.Port)
-	conn, err := b.readDB.Conn(ctx)
+	first, err := pgx.ConnectConfig(ctx, c)
 	if err != nil {
 		return fmt.Errorf("cannot connect to %s as %q: %s. Check the URL and its password, and that PostgreSQL is running", name, c.User, rootCause(err))
 	}
-	defer conn.Close()
+	defer first.Close(ctx)
+	if err := checkOwnSession(ctx, first, c); err != nil {
+		return fmt.Errorf("cannot use %s: %w", name, err)
+	}
 
 	// Poll for the lock. Blocking in pg_advisory_lock would hold a snapshot, which the migrating
 	// node's index builds would wait for: a deadlock.
 	for locked := false; ; time.Sleep(50 * time.Millisecond) {
-		if err := conn.QueryRowContext(ctx, "SELECT pg_try_advisory_lock($1)", migrationLock).Scan(&locked); err != nil {
+		if err := first.QueryRow(ctx, "SELECT pg_try_advisory_lock($1)", migrationLock).Scan(&locked); err != nil {
 			return fmt.Errorf("wait for another node to migrate %s: %w", name, err)
 		} else if locked {
 			break
 		}
 	}
-	defer conn.ExecContext(ctx, "SELECT pg_advisory_unlock($1)", migrationLock) //nolint:errcheck // Closing unlocks too.
+	defer first.Exec(ctx, "SELECT pg_advisory_unlock($1)", migrationLock) //nolint:errcheck // Closing unlocks too.
 	if err := b.migrate(ctx, name); err != nil {
 		return err
 	}
-	b.river, err = river.NewClient(riverpgxv5.New(nil), &river.Config{Logger: log, FetchCooldown: river.FetchCooldownMin})
+	b.river, err = river.NewClient(riverpgxv5.New(nil), &river.Config{Logger: b.outage.filter(anyRecord), FetchCooldown: river.FetchCooldownMin})
 	return err
 }
 
@@ -170,9 +176,8 @@ func (b *postgresBackend) reader() executor            { return postgresExecutor
 func (*postgresBackend) lockClause() string            { return " FOR UPDATE" }
 func (*postgresBackend) rowsPerStatement(rows int) int { return rows }
 
-func (*postgresBackend) deleteJobs(tx *Tx, endpointID string) {
-	tx.exec("DELETE FROM river_job WHERE state IN ('available', 'scheduled', 'retryable') AND queue = ?", RiverQueue(endpointID))
-}
+// filesInPlace leaves the files to PostgreSQL.
+func (*postgresBackend) filesInPlace() bool { return true }
 
 // deleteStaleHolds leaves the holds to expire, since they may belong to another node's waiters.
 func (*postgresBackend) deleteStaleHolds(*Tx) {}

@@ -29,7 +29,9 @@ func (b *postgresBackend) listen(ctx context.Context, s *Store) {
 		if ctx.Err() != nil {
 			return
 		}
-		s.log.Warn("lost PostgreSQL's notifications; reconnecting", "error", err)
+		if !b.outage.confirm() {
+			s.log.Warn("lost PostgreSQL's notifications; reconnecting", "error", err)
+		}
 		select {
 		case <-ctx.Done():
 		case <-time.After(time.Second):
@@ -49,6 +51,7 @@ func (b *postgresBackend) listenOnce(ctx context.Context, s *Store) error {
 	if err := s.Refresh(ctx); err != nil {
 		return err
 	}
+	b.outage.end()
 	for {
 		notification, err := conn.WaitForNotification(ctx)
 		if err != nil {
@@ -61,16 +64,21 @@ func (b *postgresBackend) listenOnce(ctx context.Context, s *Store) error {
 	}
 }
 
-// poll catches up with whatever the notifications missed.
-func poll(ctx context.Context, s *Store) {
+// poll catches up with whatever the notifications missed, and notices an outage that drops no connection.
+func (b *postgresBackend) poll(ctx context.Context, s *Store) {
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(pollInterval):
 			bounded, cancel := context.WithTimeout(ctx, connectTimeout)
-			_ = s.Refresh(bounded) // listen reports an outage.
+			err := s.Refresh(bounded)
 			cancel()
+			if err == nil {
+				b.outage.end()
+			} else if ctx.Err() == nil {
+				b.outage.confirm()
+			}
 		}
 	}
 }

@@ -48,6 +48,7 @@ func (t *postgresTx) run(ctx context.Context, statements []statement) error {
 }
 
 func (t *postgresTx) commit(tx *Tx, last []statement) error {
+	last = append(last, waitForDisk)
 	if err := t.run(tx.ctx, append(last, notifyStatements(tx)...)); err != nil {
 		return err
 	}

@@ -113,9 +113,11 @@ func (c *cache[T]) get(counter int64, load func() (T, error)) (T, error) {
 	}
 	v, err := load()
 	if err == nil {
-		c.entry.Store(&cacheEntry[T]{counter, v})
+		c.set(counter, v)
 	}
 	return v, err
 }
+
+func (c *cache[T]) set(counter int64, value T) { c.entry.Store(&cacheEntry[T]{counter, value}) }
 
 func (c *cache[T]) forget() { c.entry.Store(nil) }

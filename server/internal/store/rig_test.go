@@ -79,7 +79,7 @@ func (r *rig) usePostgres() {
 		return db.Store
 	}
 	r.queued = func(endpointID string) (jobs []store.Job) {
-		rows := must(db.RiverPool.Query(r.t.Context(), "SELECT args FROM river_job WHERE queue = $1 ORDER BY priority, id", store.RiverQueue(endpointID)))
+		rows := must(db.RiverPool.Query(r.t.Context(), "SELECT args FROM river_job WHERE args->>'endpoint_id' = $1 ORDER BY priority, id", endpointID))
 		defer rows.Close()
 		for rows.Next() {
 			var args store.RiverJob

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"context"
+	"database/sql"
 	"math"
 	"strings"
 	"time"
@@ -31,16 +33,60 @@ func (j RiverJob) Job() Job {
 // Kind names the job to River.
 func (RiverJob) Kind() string { return "attempt" }
 
-// RiverQueue names an endpoint's queue. Each has its own, with its own
-// workers, so that one that hangs cannot take the workers of another.
-func RiverQueue(endpointID string) string { return strings.ToLower(endpointID) }
+// A RiverQueue is one of an endpoint's three queues: for urgent jobs, for the retries of
+// questions, and for all else. Each has its own workers, so that neither another endpoint
+// nor a backlog can take those that a question needs. A job works the same in any of the three.
+type RiverQueue struct{ Name, EndpointID string }
+
+// These follow the endpoint's id in the names of the first two.
+const (
+	urgentSuffix          = "-urgent"
+	questionRetriesSuffix = "-question-retries"
+)
+
+// RiverQueue returns the queue that a job goes into.
+func (j Job) RiverQueue() RiverQueue {
+	name := strings.ToLower(j.EndpointID)
+	if j.Urgent() {
+		name += urgentSuffix
+	} else if j.Priority == PriorityQuestion {
+		name += questionRetriesSuffix
+	}
+	return RiverQueue{name, j.EndpointID}
+}
+
+// Urgent reports whether the queue is that of urgent jobs.
+func (q RiverQueue) Urgent() bool { return strings.HasSuffix(q.Name, urgentSuffix) }
+
+// QueuesWithJobs lists the queues that have a job which is due, or will be within seconds. It
+// costs one look into River's index for each, however long they are.
+func (s *Postgres) QueuesWithJobs(ctx context.Context) ([]RiverQueue, error) {
+	scan := func(rows *sql.Rows) (q RiverQueue, err error) {
+		err = rows.Scan(&q.Name, &q.EndpointID)
+		return q, err
+	}
+	return list(ctx, s.read, scan, `WITH RECURSIVE found (queue, endpoint_id) AS (
+			SELECT '', ''
+			UNION ALL
+			SELECT next.* FROM found, LATERAL (
+				SELECT queue, args->>'endpoint_id' FROM river_job WHERE state = 'available' AND queue > found.queue ORDER BY queue LIMIT 1
+			) next
+		) SELECT queue, endpoint_id FROM found WHERE endpoint_id <> ''`)
+}
+
+func (*postgresBackend) deleteJobs(tx *Tx, endpointID string, limit int) int {
+	name := strings.ToLower(endpointID)
+	return int(tx.exec(`DELETE FROM river_job WHERE id = ANY (ARRAY(
+		SELECT id FROM river_job WHERE state IN ('available', 'scheduled', 'retryable') AND queue IN (?, ?, ?) LIMIT ?))`,
+		name, name+urgentSuffix, name+questionRetriesSuffix, limit))
+}
 
 func riverParams(jobs []Job) []river.InsertManyParams {
 	params := make([]river.InsertManyParams, len(jobs))
 	for i, job := range jobs {
 		// An endpoint's retries are new jobs. River's own attempts count only crashes and the
 		// like, after which it must never drop a job.
-		options := &river.InsertOpts{Queue: RiverQueue(job.EndpointID), Priority: int(job.Priority), MaxAttempts: math.MaxInt16}
+		options := &river.InsertOpts{Queue: job.RiverQueue().Name, Priority: int(job.Priority), MaxAttempts: math.MaxInt16}
 		if time.Until(job.Due) > minScheduleAhead {
 			options.ScheduledAt = job.Due
 		}

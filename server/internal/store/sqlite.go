@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -30,7 +31,7 @@ func OpenSQLite(ctx context.Context, path string, log *slog.Logger) (*SQLite, er
 	if err != nil {
 		return nil, err
 	}
-	b := &sqliteBackend{path: path, lock: flock.New(path + ".lock")}
+	b := &sqliteBackend{path: path, lock: flock.New(path + ".lock"), files: storeFiles{log: log}}
 	locked, err := b.lock.TryLock()
 	switch {
 	case err != nil:
@@ -48,6 +49,7 @@ func OpenSQLite(ctx context.Context, path string, log *slog.Logger) (*SQLite, er
 type sqliteBackend struct {
 	path          string
 	lock          *flock.Flock
+	files         storeFiles
 	writeDB       *sql.DB
 	readDB        *sql.DB
 	conn          *sql.Conn // the writer's
@@ -82,10 +84,13 @@ func (b *sqliteBackend) open(ctx context.Context) error {
 	}
 	b.writes = &statementCache{on: b.conn}
 
-	b.readDB = openFile(b.path, url.Values{"_pragma": {"query_only(1)", "temp_store(MEMORY)"}})
+	b.readDB = openFile(b.path, url.Values{"mode": {"rw"}, "_pragma": {"query_only(1)", "temp_store(MEMORY)"}})
 	b.readDB.SetMaxOpenConns(sqliteReaders)
 	b.readDB.SetMaxIdleConns(sqliteReaders)
 	b.reads = &statementCache{on: b.readDB}
+	if err := b.files.track(b.path, b.lock.Path()); err != nil {
+		return fmt.Errorf("open %s: %w", b.path, err)
+	}
 	return nil
 }
 
@@ -97,7 +102,7 @@ func openFile(path string, options url.Values) *sql.DB {
 	return db
 }
 
-func (b *sqliteBackend) reader() executor { return b.reads }
+func (b *sqliteBackend) reader() executor { return sqliteReader{b.reads, &b.files} }
 func (*sqliteBackend) lockClause() string { return "" }
 
 // rowsPerStatement rounds down to a power of two, so that few statements stay prepared. Each takes
@@ -105,7 +110,7 @@ func (*sqliteBackend) lockClause() string { return "" }
 func (*sqliteBackend) rowsPerStatement(rows int) int { return 1 << (bits.Len(uint(rows)) - 1) }
 
 // deleteJobs has nothing to do: on SQLite a job is only its row in deliveries.
-func (*sqliteBackend) deleteJobs(*Tx, string) {}
+func (*sqliteBackend) deleteJobs(*Tx, string, int) int { return 0 }
 
 // deleteStaleHolds deletes every waiter's hold, since no other service can be running.
 func (*sqliteBackend) deleteStaleHolds(tx *Tx) {
@@ -113,14 +118,33 @@ func (*sqliteBackend) deleteStaleHolds(tx *Tx) {
 }
 
 func (b *sqliteBackend) begin(ctx context.Context) (transaction, error) {
+	if lost := b.files.lost.Load(); lost != nil {
+		return nil, lost
+	}
 	tx, err := b.conn.BeginTx(context.WithoutCancel(ctx), nil)
-	return sqliteTx{b.writes, tx}, err
+	if err != nil {
+		return nil, cmp.Or(b.checkFiles(), err)
+	}
+	return sqliteTx{b.writes, tx, b}, nil
+}
+
+// checkFiles is for the writer, between transactions.
+func (b *sqliteBackend) checkFiles() error { return b.files.check(b.conn) }
+
+func (b *sqliteBackend) filesInPlace() bool {
+	file, err := b.files.firstLost()
+	return file == nil && err == nil
 }
 
 func (b *sqliteBackend) classify(err error) error {
+	if lost := b.files.lost.Load(); lost != nil {
+		return lost
+	}
 	switch sqliteCode(err) {
-	case sqlitelib.SQLITE_FULL, sqlitelib.SQLITE_IOERR:
+	case sqlitelib.SQLITE_FULL:
 		return fmt.Errorf("%w: %w", ErrDiskFull, err)
+	case sqlitelib.SQLITE_IOERR:
+		return fmt.Errorf("%w: %w", ErrDiskIO, err)
 	case sqlitelib.SQLITE_CORRUPT, sqlitelib.SQLITE_NOTADB:
 		return fmt.Errorf("%w: %w", ErrUnavailable, damaged(b.path, err))
 	}
@@ -138,6 +162,14 @@ func sqliteCode(err error) int {
 // close closes the writer's connection last, since that checkpoints the WAL into the main file.
 func (b *sqliteBackend) close() error {
 	var errs []error
+	if b.files.content != nil {
+		_ = b.checkFiles() // This is the last chance to save a deleted store. It logs what it finds.
+		if b.files.wasOverwritten() {
+			// Stay connected until the process ends: the checkpoint would damage the new content.
+			return b.lock.Unlock()
+		}
+		defer b.files.content.Close()
+	}
 	if b.conn != nil {
 		errs = append(errs, b.reads.close(), b.readDB.Close(), b.writes.close(), b.conn.Close())
 	}

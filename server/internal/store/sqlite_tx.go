@@ -8,8 +8,9 @@ import (
 // A sqliteTx ignores contexts. A local file always answers, and the driver
 // would start a goroutine to watch one for every statement.
 type sqliteTx struct {
-	conn executor
-	tx   *sql.Tx
+	conn    executor
+	tx      *sql.Tx
+	backend *sqliteBackend
 }
 
 func (t sqliteTx) ExecContext(_ context.Context, query string, args ...any) (sql.Result, error) {
@@ -33,8 +34,15 @@ func (t sqliteTx) commit(tx *Tx, last []statement) error {
 	if err := t.run(tx.ctx, last); err != nil {
 		return err
 	}
-	return t.tx.Commit()
+	if err := t.tx.Commit(); err != nil {
+		return err
+	}
+	// Only a check after the commit shows that it went to the files that the next start will open.
+	return t.backend.checkFiles()
 }
 
 // rollback drops its error, since the one that led to it says more.
-func (t sqliteTx) rollback() { _ = t.tx.Rollback() }
+func (t sqliteTx) rollback() {
+	_ = t.tx.Rollback()
+	_ = t.backend.checkFiles() // If a lost file was the cause, later calls say so.
+}

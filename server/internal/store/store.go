@@ -24,7 +24,8 @@ var (
 	ErrNotFound    = errors.New("not found")
 	ErrInUse       = errors.New("another askhook service is using this store")
 	ErrBusy        = errors.New("too many writes are waiting")
-	ErrDiskFull    = errors.New("the disk is full or cannot be written")
+	ErrDiskFull    = errors.New("the disk is full")
+	ErrDiskIO      = errors.New("the disk could not be read or written")
 	ErrUnavailable = errors.New("the database is unavailable")
 )
 
@@ -38,12 +39,14 @@ type backend interface {
 	lockClause() string
 	// rowsPerStatement says how many of these buffered rows the next statement should take.
 	rowsPerStatement(rows int) int
-	// deleteJobs deletes a removed endpoint's jobs, if they are kept outside the deliveries table.
-	deleteJobs(tx *Tx, endpointID string)
+	// deleteJobs is [Tx.DeleteJobs].
+	deleteJobs(tx *Tx, endpointID string, limit int) int
 	// deleteStaleHolds deletes the holds on leases that a starting service knows to have no waiter.
 	deleteStaleHolds(tx *Tx)
-	// classify wraps a driver's error in ErrDiskFull or ErrUnavailable.
+	// classify wraps a driver's error in ErrDiskFull, ErrDiskIO or ErrUnavailable.
 	classify(err error) error
+	// filesInPlace reports whether what is committed goes where the next start will look.
+	filesInPlace() bool
 	close() error
 }
 
@@ -96,6 +99,14 @@ func (s *Store) Close() error {
 	s.writer.close()
 	s.tasks.Wait()
 	return s.backend.close()
+}
+
+// Ready returns nil if the store can be read, and would keep what is written.
+func (s *Store) Ready(ctx context.Context) error {
+	if !s.backend.filesInPlace() {
+		return s.Apply(ctx, func(*Tx) {}) // The writer finds out why, and saves what it can.
+	}
+	return s.Refresh(ctx)
 }
 
 // acquireScan waits until a read that may scan a large table can start, and returns the function

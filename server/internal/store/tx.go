@@ -53,7 +53,7 @@ func begin(s *Store) (*Tx, error) {
 // commit ends the transaction, rolling it back if anything in it failed.
 func (tx *Tx) commit() error {
 	defer tx.cancel()
-	last := append(tx.takeBuffered(), tx.healthStatements()...)
+	last := append(tx.takeBuffered(), tx.saveHealth()...)
 	if r := tx.revision; r != tx.began {
 		last = append(last, statement{
 			"UPDATE revision SET events = ?, deliveries = ?, questions = ?, endpoints = ?, tokens = ?, pending_questions = ?",

@@ -131,6 +131,7 @@ func (w *writer) commit(batch []*write) (again []*write) {
 	}
 	err = tx.commit()
 	if err == nil {
+		tx.shareEndpoints()
 		w.store.revisions.advance(tx.revision)
 		if observe := w.observer.Load(); observe != nil {
 			(*observe)(tx.events, tx.jobs)

@@ -69,6 +69,9 @@ func (p *Postgres) Start() {
 	})
 }
 
+// PID returns the id of the process that the server's others are children of.
+func (p *Postgres) PID() int { return p.process.PID() }
+
 // Stop ends every session and shuts down cleanly.
 func (p *Postgres) Stop() {
 	p.t.Helper()

@@ -16,7 +16,7 @@ import (
 	"github.com/askhook/askhook/openapi"
 )
 
-// A limit on the size of its files is a full disk that needs no root.
+// A limit on the size of its files is like a full disk, and needs no root.
 func TestFilesThatCannotGrowAreRefusedHonestly(t *testing.T) {
 	t.Parallel()
 	service := rig.Serve(t)
@@ -25,14 +25,14 @@ func TestFilesThatCannotGrowAreRefusedHonestly(t *testing.T) {
 	setLimit := func(bytes uint64) {
 		rig.Check(t, unix.Prlimit(service.Process.PID(), unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: limit.Max}, nil))
 	}
-	runOutOfSpace(t, service,
+	runOutOfSpace(t, service, "limit on a file's size",
 		func() { setLimit(uint64(rig.Must(os.Stat(service.Path("askhook.db-wal")))(t).Size()) + 1<<20) },
 		func() { setLimit(limit.Cur) })
 }
 
 // runOutOfSpace publishes from fill until the service refuses, and then shows
 // that after free it works again, having kept exactly what it acknowledged.
-func runOutOfSpace(t *testing.T, service *rig.Service, fill, free func()) {
+func runOutOfSpace(t *testing.T, service *rig.Service, cause string, fill, free func()) {
 	// The receiver holds its replies until the disk is full, so that they cannot be recorded.
 	full, release := context.WithCancel(t.Context())
 	defer release()
@@ -47,7 +47,7 @@ func runOutOfSpace(t *testing.T, service *rig.Service, fill, free func()) {
 		if err == nil {
 			acknowledged = append(acknowledged, reply.JSON202.ID)
 		} else {
-			want503(t, err)
+			want503(t, err, cause)
 		}
 		return err
 	}
@@ -61,7 +61,7 @@ func runOutOfSpace(t *testing.T, service *rig.Service, fill, free func()) {
 	}
 	release()
 	_, err := service.Admin.AnswerQuestionWithResponse(t.Context(), question.ID, openapi.NewAnswer{Text: strings.Repeat("한", 32_000)})
-	want503(t, err)
+	want503(t, err, cause)
 	if status := service.Question(question.ID).Status; status != openapi.QuestionPending {
 		t.Errorf("after a refused answer the question is %s", status)
 	}
@@ -89,9 +89,9 @@ func runOutOfSpace(t *testing.T, service *rig.Service, fill, free func()) {
 	}
 }
 
-func want503(t *testing.T, err error) {
+func want503(t *testing.T, err error, cause string) {
 	t.Helper()
-	if problem, ok := errors.AsType[*openapi.Problem](err); !ok || problem.Status != http.StatusServiceUnavailable {
-		t.Fatalf("got %#v, want a 503", err)
+	if problem, ok := errors.AsType[*openapi.Problem](err); !ok || problem.Status != http.StatusServiceUnavailable || !strings.Contains(problem.Detail, cause) {
+		t.Fatalf("got %#v, want a 503 that mentions %q", err, cause)
 	}
 }

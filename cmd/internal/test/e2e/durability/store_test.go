@@ -108,3 +108,23 @@ func TestABackupMadeUnderLoadRestoresAllThatCameBefore(t *testing.T) {
 	request := receiver.Next()
 	rig.Check(t, webhook.Verify(endpoint.Secret, request.Header, request.Body))
 }
+
+func TestADeletedStoreIsNeitherReadyNorAcknowledgesAndItsAdviceWorks(t *testing.T) {
+	t.Parallel()
+	service := rig.Serve(t)
+	question := service.Ask(openapi.NewQuestion{Question: "Go on?"})
+	rig.Check(t, os.Remove(service.Path("askhook.db")))
+
+	_, askErr := service.Agent.AskWithResponse(t.Context(), nil, openapi.NewQuestion{Question: "And now?"})
+	_, readyErr := service.Admin.GetReadinessWithResponse(t.Context())
+	rescued := rig.Must(filepath.Glob(service.Path("askhook-rescued-*.db")))(t)
+	for _, err := range []error{askErr, readyErr} {
+		if len(rescued) != 1 || err == nil || !strings.Contains(err.Error(), filepath.Base(rescued[0])) {
+			t.Fatalf("got %v, want a refusal that names the copy %v", err, rescued)
+		}
+	}
+	service.Kill()
+	rig.Check(t, os.Rename(rescued[0], service.Path("askhook.db")))
+	service.Restart()
+	service.Answer(question.ID, openapi.NewAnswer{Text: "Yes"})
+}

@@ -26,7 +26,7 @@ func TestARealFullDiskIsRefusedHonestly(t *testing.T) {
 	rig.Check(t, unix.Mount("tmpfs", home.Dir, "tmpfs", 0, "size=16m,mode=0700"))
 	t.Cleanup(func() { rig.Check(t, unix.Unmount(home.Dir, unix.MNT_DETACH)) })
 
-	runOutOfSpace(t, home.Serve(),
+	runOutOfSpace(t, home.Serve(), "disk is full",
 		func() { home.Write("ballast", string(make([]byte, 13<<20))) },
 		func() { rig.Check(t, os.Remove(home.Path("ballast"))) })
 }

@@ -1,0 +1,146 @@
+//go:build unix
+
+package store_test
+
+import (
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/askhook/askhook/server/internal/store"
+)
+
+// A sqliteHome is a SQLite store that has acknowledged one event since its backup.
+type sqliteHome struct {
+	*store.SQLite
+	t            *testing.T
+	path, backup string
+	acknowledged string
+}
+
+func newSQLiteHome(t *testing.T) *sqliteHome {
+	t.Parallel()
+	h := &sqliteHome{t: t, path: filepath.Join(t.TempDir(), "askhook.db"), backup: filepath.Join(t.TempDir(), "backup.db")}
+	h.open()
+	h.must(store.Backup(t.Context(), h.path, h.backup))
+	h.acknowledged = must(h.publish())
+	return h
+}
+
+func (h *sqliteHome) open() {
+	h.SQLite = must(store.OpenSQLite(h.t.Context(), h.path, slog.New(slog.DiscardHandler)))
+}
+
+func (h *sqliteHome) publish() (id string, err error) {
+	err = h.Apply(h.t.Context(), func(tx *store.Tx) { id = tx.Publish("a.b", "", []byte("{}")).ID })
+	return id, err
+}
+
+func (h *sqliteHome) must(err error) {
+	h.t.Helper()
+	if err != nil {
+		h.t.Fatal(err)
+	}
+}
+
+// wantLost returns the advice of an error that must name a lost file.
+func (h *sqliteHome) wantLost(err error, file string) string {
+	h.t.Helper()
+	lost, ok := errors.AsType[*store.LostFileError](err)
+	if !ok || lost.File != file {
+		h.t.Fatalf("got %v, want the loss of %s", err, file)
+	}
+	return lost.Advice
+}
+
+// holdsEvent reports whether the store at a path has the acknowledged event.
+func (h *sqliteHome) holdsEvent(path string) bool {
+	s := must(store.OpenSQLite(h.t.Context(), path, slog.New(slog.DiscardHandler)))
+	defer s.Close()
+	_, err := s.Event(h.t.Context(), h.acknowledged)
+	return err == nil
+}
+
+func (h *sqliteHome) rescued() string {
+	h.t.Helper()
+	found := must(filepath.Glob(filepath.Join(filepath.Dir(h.path), "askhook-rescued-*.db")))
+	if len(found) != 1 {
+		h.t.Fatalf("rescued copies = %v, want one", found)
+	}
+	return found[0]
+}
+
+func TestALostFileStopsTheStoreAndWhatWasAcknowledgedIsSaved(t *testing.T) {
+	for name, c := range map[string]struct {
+		file  string
+		spoil func(h *sqliteHome) error
+	}{
+		"folder deleted":    {"askhook.db", func(h *sqliteHome) error { return os.RemoveAll(filepath.Dir(h.path)) }},
+		"database deleted":  {"askhook.db", func(h *sqliteHome) error { return os.Remove(h.path) }},
+		"database replaced": {"askhook.db", func(h *sqliteHome) error { return os.Rename(h.backup, h.path) }},
+		"WAL deleted":       {"askhook.db-wal", func(h *sqliteHome) error { return os.Remove(h.path + "-wal") }},
+		"WAL replaced":      {"askhook.db-wal", func(h *sqliteHome) error { return os.Rename(h.backup, h.path+"-wal") }},
+		"lock deleted":      {"askhook.db.lock", func(h *sqliteHome) error { return os.Remove(h.path + ".lock") }},
+	} {
+		for _, noticedBy := range []string{"write", "readiness", "close"} {
+			t.Run(name+"/"+noticedBy, func(t *testing.T) {
+				h := newSQLiteHome(t)
+				h.must(h.Ready(t.Context()))
+				h.must(c.spoil(h))
+				if noticedBy == "readiness" {
+					h.wantLost(h.Ready(t.Context()), c.file)
+				}
+				if noticedBy != "close" {
+					_, err := h.publish()
+					if advice := h.wantLost(err, c.file); c.file == "askhook.db" && !strings.Contains(advice, filepath.Base(h.rescued())) {
+						t.Errorf("%q does not name the copy", advice)
+					}
+					h.wantLost(h.Ready(t.Context()), c.file)
+				}
+				h.must(h.Close())
+
+				if c.file == "askhook.db" {
+					if !h.holdsEvent(h.rescued()) {
+						t.Error("the copy lacks the event")
+					}
+					if h.holdsEvent(h.path) {
+						t.Error("the old WAL was applied to another database")
+					}
+				} else if !h.holdsEvent(h.path) {
+					t.Error("the event is lost")
+				}
+			})
+		}
+	}
+}
+
+func TestABackupCopiedOverAnOpenStoreIsNoticedAndLeftWhole(t *testing.T) {
+	h := newSQLiteHome(t)
+	backup := must(os.ReadFile(h.backup))
+	h.must(os.WriteFile(h.path, backup, 0o600))
+	_, err := h.publish()
+	h.wantLost(err, "askhook.db")
+	h.must(h.Close())
+	if string(must(os.ReadFile(h.path))) != string(backup) {
+		t.Error("the restored file was written to")
+	}
+	if _, err := os.Stat(h.path + "-wal"); err == nil {
+		t.Error("the old WAL is left for the next start")
+	}
+}
+
+func TestCheckpointsAndBackupsAreNoLoss(t *testing.T) {
+	h := newSQLiteHome(t)
+	defer h.Close()
+	before := must(os.Stat(h.path)).Size()
+	data := []byte(`"` + strings.Repeat("x", 1<<20) + `"`)
+	for must(os.Stat(h.path)).Size() == before {
+		h.must(h.Apply(t.Context(), func(tx *store.Tx) { tx.Publish("a.b", "", data) }))
+	}
+	h.must(store.Backup(t.Context(), h.path, h.backup+"2"))
+	must(h.publish())
+	h.must(h.Ready(t.Context()))
+}
