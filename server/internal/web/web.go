@@ -8,6 +8,7 @@ package web
 import (
 	"context"
 	"net/http"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -39,7 +40,18 @@ func Register(e *echo.Echo, site Site) {
 		"/assets/*":       serveAsset,
 		"/favicon.ico":    func(c echo.Context) error { return c.Redirect(http.StatusFound, "/assets/icon.svg") },
 	}
+	methods := []string{http.MethodGet, http.MethodHead}
 	for path, handler := range routes {
-		e.Match([]string{http.MethodGet, http.MethodHead}, path, handler)
+		e.Match(methods, path, handler)
+		if path != "/" && !strings.ContainsAny(path, "*.") {
+			e.Match(methods, path+"/", dropTrailingSlash)
+		}
 	}
+}
+
+// dropTrailingSlash leads to the page that was meant. Chat apps and people add a slash to a link.
+func dropTrailingSlash(c echo.Context) error {
+	target := *c.Request().URL
+	target.Path, target.RawPath = strings.TrimRight(target.Path, "/"), ""
+	return c.Redirect(http.StatusFound, target.RequestURI())
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/askhook/askhook/cmd/internal/test/rig"
@@ -60,6 +61,51 @@ func TestATabThatWaitsToSignInGoesOnOnceAnotherHas(t *testing.T) {
 	b.see("h1", "History")
 }
 
+func TestSigningOutSignsOutEveryTab(t *testing.T) {
+	service, first := signedIn(t, "/")
+	first.expectInConsole("401")
+	service.Ask(question("Which database?"))
+	first.see(".ask", "Which database?")
+	// Without this the tab would find out by its next look, half a minute later.
+	first.delay(reads)
+
+	second := newTab(first.ctx, t)
+	second.expectInConsole("401")
+	second.open(service.URL + "/history")
+	second.see("#connection", "Live")
+	second.click("button", "Sign out")
+	first.see("h1", "Sign in")
+}
+
+func TestSendingWhileSignedOutLeadsToSignInAndKeepsTheAnswer(t *testing.T) {
+	service, b := signedIn(t, "/")
+	b.expectInConsole("401")
+	q := service.Ask(question("What should it be called?"))
+	b.fill("textarea", "price list")
+	b.delay(reads)
+	evaluate[chromedp.Void](b, `fetch('/v1/browser-session', { method: 'DELETE', referrerPolicy: 'same-origin' }).then(() => {})`)
+	b.click("button", "Send")
+	b.see("[name=token]:focus", "")
+	b.press(service.AdminToken + kb.Enter)
+	b.click("button", "Send")
+	checkAnswer(t, service, q, "price list")
+}
+
+func TestABrowserThatForbidsStorageStillHasShortcutsAndSignsOut(t *testing.T) {
+	service, b := rig.Serve(t), newBrowser(t)
+	b.expectInConsole("401")
+	b.beforeEachPage(`for (const area of ['localStorage', 'sessionStorage']) {
+		Object.defineProperty(window, area, { get() { throw new DOMException('denied', 'SecurityError'); } });
+	}`)
+	b.signIn(service, "/")
+	q := service.Ask(question("Which database?", "Postgres", "SQLite"))
+	b.see(".ask", "Which database?")
+	b.press("j2" + kb.Enter)
+	checkAnswer(t, service, q, "", "SQLite")
+	b.click("button", "Sign out")
+	b.see("h1", "Sign in")
+}
+
 func TestAResponderSeesOnlyWhatItCanUse(t *testing.T) {
 	service, b := rig.Serve(t), newBrowser(t)
 	b.open(service.URL)
@@ -99,6 +145,21 @@ func TestATokenIsMadeShownOnceAndRevoked(t *testing.T) {
 	if _, err := client.WhoamiWithResponse(t.Context()); err == nil {
 		t.Error("the revoked token still works")
 	}
+}
+
+func TestRevokingABuiltInTokenWarnsAndTheAdviceWorks(t *testing.T) {
+	service, b := signedIn(t, "/tokens")
+	b.expectInConsole("net::ERR_")
+	b.click(".record button", "agent")
+	b.see("dialog", "their events are dropped, until you restart the service")
+	b.click("dialog button", "Revoke")
+	b.seeNo(".record", "agent-token")
+
+	if got := service.Run("emit", "build.finished").Stderr; !strings.Contains(got, "Restart the service") {
+		t.Errorf("emit said %q", got)
+	}
+	service.Restart()
+	service.Run("emit", "build.finished").OK()
 }
 
 func TestRevokingItsTokenSignsABrowserOutAndKeepsItsDraft(t *testing.T) {

@@ -4,6 +4,7 @@ package browser
 
 import (
 	"fmt"
+	"net/url"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -35,6 +36,48 @@ func TestHistoryIsLivePagedAndSearchable(t *testing.T) {
 	b.do(chromedp.Reload())
 	b.click("li:only-child .record", "Which database?")
 	b.see(".outcome", "Answer sent by admin")
+}
+
+func TestHistoryFindsWhatItsRowsShow(t *testing.T) {
+	service, b := signedIn(t, "/history")
+	other := approval("git status")
+	other.Agent = "codex"
+	answerAsResponder(service, b, service.Ask(approval("git push --force")), openapi.Deny)
+	service.Answer(service.Ask(other).ID, openapi.NewAnswer{Choices: []string{openapi.Allow}})
+	for _, search := range []string{"force git", "Claude Code", "responder", "Deny"} {
+		b.open(service.URL + "/history?search=" + url.QueryEscape(search))
+		b.see("li:only-child .record", "git push --force")
+	}
+}
+
+func TestHistorySaysWhoAnsweredAndBackKeepsThePlace(t *testing.T) {
+	service := rig.Serve(t)
+	for i := range 80 {
+		q := service.Ask(question(fmt.Sprintf("Number %d?", i+1)))
+		service.Answer(q.ID, openapi.NewAnswer{Text: "yes"})
+	}
+	b := newBrowser(t)
+	b.signIn(service, "/history")
+	b.see(".record", "yes by admin")
+	b.click("button", "Show more")
+	at := b.aim(".record", "Number 15?")
+	b.clickAt(at)
+	b.see(".ask", "Number 15?")
+
+	service.Ask(question("A newer one?"))
+	evaluate[chromedp.Void](b, "history.back()")
+	b.see(".record", "A newer one?")
+	until[bool](b, "the row to be where it was", fmt.Sprintf(`document.elementFromPoint(%f, %f).closest('.record').innerText.includes('Number 15?')`, at.X, at.Y))
+}
+
+func TestAHalfTypedEventTypeIsNoError(t *testing.T) {
+	service, b := signedIn(t, "/history/events")
+	b.expectInConsole("422")
+	service.Publish("build.finished", `{}`)
+	b.see(".record", "build.finished")
+	b.fill("[name=type]", "build.")
+	b.see("#no-match", "No event matches")
+	b.seeNo("#trouble", "type")
 }
 
 func TestEventsAreFilteredAndUnfold(t *testing.T) {

@@ -52,6 +52,7 @@ func TestEachKindOfQuestionIsAnswered(t *testing.T) {
 	b.click(".choice", "Linux")
 	b.click(card(multi)+"button", "Send")
 	checkAnswer(t, service, multi, "", "Linux", "Windows")
+	b.seeNo(field(multi), "")
 
 	allowed, denied := service.Ask(approval("go test ./...")), service.Ask(approval("rm -rf build"))
 	b.fill(field(denied)+"textarea", "It is in use")
@@ -106,11 +107,13 @@ func TestTheKeyboardAloneClearsTheInbox(t *testing.T) {
 	b.press("jjk2" + kb.Enter)
 	checkAnswer(t, service, choice, "", "SQLite")
 	b.see(".question:focus", "called?")
+	b.settle()
 	b.press("tjk 1 x?")
-	b.do(chromedp.KeyEvent(kb.Enter, chromedp.KeyModifiers(kb.ModifierCtrl)))
+	b.pressCtrlEnter()
 	checkAnswer(t, service, open, "jk 1 x?")
 
 	b.see(".question:focus", "make")
+	b.settle()
 	b.press("1")
 	b.see(":focus", "Allow")
 	checkPending(t, service, command)
@@ -118,6 +121,7 @@ func TestTheKeyboardAloneClearsTheInbox(t *testing.T) {
 	checkAnswer(t, service, command, "", openapi.Allow)
 
 	b.see(".question:focus", "Anything else?")
+	b.settle()
 	b.press("x" + kb.Enter)
 	if got := awaitSettled(t, service, unwanted).Status; got != openapi.QuestionCancelled {
 		t.Errorf("status = %s", got)
@@ -150,7 +154,10 @@ func TestTextTypedWhileAnAnswerIsOnItsWayIsKept(t *testing.T) {
 	service, b := signedIn(t, "/")
 	q := service.Ask(question("What should it be called?"))
 	b.fill("textarea", "one")
-	evaluate[chromedp.Void](b, `document.activeElement.form.requestSubmit(); void document.execCommand('insertText', false, ' two')`)
+	b.delay(requests)
+	b.pressCtrlEnter()
+	b.press(" two")
+	b.release()
 	checkAnswer(t, service, q, "one")
 	b.see(".late", "before your text was sent")
 	b.see("textarea", "one two")
@@ -185,6 +192,7 @@ func TestAClickDoesNotLandOnAQuestionThatJustMoved(t *testing.T) {
 	service, b := signedIn(t, "/")
 	meant, other := service.Ask(approval("ls")), service.Ask(approval("rm -rf build"))
 	b.see(field(other), "rm -rf")
+	b.settle()
 
 	// This notes what a click would hit, at the instant that the first question goes.
 	evaluate[chromedp.Void](b, fmt.Sprintf(`{
@@ -208,6 +216,7 @@ func TestButtonsThatMoveOnAGroupsOwnPageIgnoreThePointerToo(t *testing.T) {
 	first, second := service.Ask(inGroup(question("Which database?", "Postgres", "SQLite"))), service.Ask(inGroup(approval("make")))
 	b.open(service.URL + "/questions/" + first.ID)
 	b.see(".allow", "Allow")
+	b.settle()
 	evaluate[chromedp.Void](b, `new MutationObserver(() => {
 		if (document.querySelector('.settled')) window.pointer ??= getComputedStyle(document.querySelector('.allow')).pointerEvents;
 	}).observe(document.body, { childList: true, subtree: true })`)

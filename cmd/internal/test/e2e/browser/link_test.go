@@ -83,6 +83,14 @@ func TestAllowStandsBelowTheWholeDetail(t *testing.T) {
 	checkAnswer(t, service, q, "", openapi.Allow)
 }
 
+func TestALinkWithATrailingSlashStillAnswers(t *testing.T) {
+	service, b := rig.Serve(t), newBrowser(t)
+	q, link := subscribePhone(t, service)(approval("make"))
+	b.open(link + "/")
+	b.click("button", "Allow")
+	checkAnswer(t, service, q, "", openapi.Allow)
+}
+
 func TestALinkSaysWhenItCannotAnswer(t *testing.T) {
 	service, b := rig.Serve(t), newBrowser(t)
 	b.expectInConsole("404")

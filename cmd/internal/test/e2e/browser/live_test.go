@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"github.com/askhook/askhook/cmd/internal/test/rig"
@@ -22,11 +21,12 @@ func TestTheInboxOutlivesARestartOfTheService(t *testing.T) {
 	b.see("#connection", "Reconnecting")
 	b.see("#trouble", "does not reply")
 	b.click("button", "Send")
-	b.see(".card [role=alert]", "does not reply")
+	b.see(".card [role=alert]", "No reply came")
 
 	service.Restart()
 	b.see("#connection", "Live")
-	b.seeNo("#trouble", "does not reply")
+	b.see(".card [role=alert]", "has not received this")
+	b.seeNo("body", "reply")
 	service.Ask(question("After the restart?"))
 	b.see(".ask", "After the restart?")
 	b.click(card(q)+"button", "Send")
@@ -54,7 +54,7 @@ func TestMoreTabsThanABrowserHasConnectionsAllStayLive(t *testing.T) {
 
 func TestABrowserWithoutSharedWorkersIsLiveToo(t *testing.T) {
 	service, b := rig.Serve(t), newBrowser(t)
-	rig.Must(chromedp.Call(b.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: "delete window.SharedWorker"}))(t)
+	b.beforeEachPage("delete window.SharedWorker")
 	b.signIn(service, "/")
 	service.Ask(question("Which database?"))
 	b.see(".ask", "Which database?")

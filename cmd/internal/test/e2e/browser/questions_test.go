@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/askhook/askhook/cmd/internal/test/rig"
@@ -20,6 +21,25 @@ func question(text string, choices ...string) openapi.NewQuestion {
 func approval(detail string) openapi.NewQuestion {
 	q := question("Run this command?")
 	q.Kind, q.Detail = openapi.KindApproval, detail
+	return q
+}
+
+// longApproval is several screens tall.
+func longApproval(title string) openapi.NewQuestion {
+	q := approval(strings.Repeat("echo step\n", 120))
+	q.Question = title
+	return q
+}
+
+func plan(text string) openapi.NewQuestion {
+	q := approval(text)
+	q.Question = "Go ahead with this plan?"
+	return q
+}
+
+func edit(file, diff string) openapi.NewQuestion {
+	q := approval(diff)
+	q.Question = "Edit " + file + "?"
 	return q
 }
 

@@ -20,3 +20,10 @@ func TestTheReferenceWorksOfflineAndCallsThisService(t *testing.T) {
 	b.see(".request-url", service.URL+"/v1/whoami")
 	b.see(".live-responses-table", `"role": "admin"`)
 }
+
+func TestTheReferenceGivesAnOperationsRoles(t *testing.T) {
+	service, b := signedIn(t, "/")
+	b.open(service.URL + "/docs")
+	b.click(".opblock-summary", "List events")
+	b.see(".opblock.is-open", "Roles: admin.")
+}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -143,8 +144,8 @@ func until[T comparable](b *tab, what, script string) (value T) {
 	var zero T
 	defer func() {
 		if value == zero {
-			page, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string](`location + "\n" + document.body.innerText`))
-			b.t.Logf("on screen: %.3000s", page)
+			screen, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string](`location + "\n" + document.body.innerText`))
+			b.t.Logf("on screen: %.3000s", screen)
 		}
 	}()
 	rig.Eventually(b.t, what, func() bool {
@@ -181,16 +182,56 @@ func (b *tab) text(selector string) string {
 	return until[string](b, selector, shown(selector, "")+".innerText")
 }
 
-// click waits until the element can take a click, and clicks its middle with the mouse.
-func (b *tab) click(selector, text string) {
+type point struct{ X, Y float64 }
+
+// settle waits out the moment in which what has just moved takes no action.
+func (b *tab) settle() {
 	b.t.Helper()
-	type point struct{ X, Y float64 }
-	at := until[point](b, fmt.Sprintf("%s with %.80q to take a click", selector, text), `((e) => {
+	until[bool](b, "the page to come to rest", `!document.querySelector('.guarded')`)
+}
+
+// aim waits until the element can take a click, scrolls to it, and returns its middle.
+func (b *tab) aim(selector, text string) point {
+	b.t.Helper()
+	return until[point](b, fmt.Sprintf("%s with %.80q to take a click", selector, text), `((e) => {
+		if (document.querySelector('.guarded') || e.matches('button[aria-busy=true]')) return {};
 		e.scrollIntoView({ block: 'center' });
 		const box = e.getBoundingClientRect(), X = box.x + box.width / 2, Y = box.y + box.height / 2;
 		return e.contains(document.elementFromPoint(X, Y)) ? { X, Y } : {};
 	})(`+shown(selector, text)+")")
-	b.do(chromedp.MouseClickXY(at.X, at.Y))
+}
+
+func (b *tab) clickAt(at point) { b.t.Helper(); b.do(chromedp.MouseClickXY(at.X, at.Y)) }
+
+func (b *tab) click(selector, text string) { b.t.Helper(); b.clickAt(b.aim(selector, text)) }
+
+// tap is click with a finger.
+func (b *tab) tap(selector, text string) {
+	b.t.Helper()
+	at := b.aim(selector, text)
+	for _, touch := range []input.DispatchTouchEventParams{
+		{Type: input.DispatchTouchEventTypeTouchStart, TouchPoints: []*input.TouchPoint{{X: at.X, Y: at.Y}}},
+		{Type: input.DispatchTouchEventTypeTouchEnd, TouchPoints: []*input.TouchPoint{}},
+	} {
+		rig.Must(chromedp.Call(b.ctx, input.DispatchTouchEvent, touch))(b.t)
+	}
+}
+
+// clickAgain is the second click of a double click.
+func (b *tab) clickAgain(at point) {
+	b.t.Helper()
+	b.do(chromedp.MouseClickXY(at.X, at.Y, chromedp.ClickCount(2)))
+}
+
+func (b *tab) pressCtrlEnter() {
+	b.t.Helper()
+	b.do(chromedp.KeyEvent(kb.Enter, chromedp.KeyModifiers(kb.ModifierCtrl)))
+}
+
+// beforeEachPage runs a script in every page that the tab opens from here on.
+func (b *tab) beforeEachPage(script string) {
+	b.t.Helper()
+	rig.Must(chromedp.Call(b.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: script}))(b.t)
 }
 
 // fill replaces what a field holds by typing.

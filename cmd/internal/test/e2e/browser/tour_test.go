@@ -42,6 +42,13 @@ func TestEveryPageSuitsEveryone(t *testing.T) {
 	visit("question", service.URL+"/questions/"+settled.ID, ".outcome", "sent")
 	visit("link-group", groupLink, "form", "asked together")
 	visit("link-approval", approvalLink, "button", "Allow")
+	for name, q := range map[string]openapi.NewQuestion{"plan": plan(samplePlan), "diff": edit("price.go", sampleDiff)} {
+		visit(name, service.URL+"/questions/"+service.Ask(q).ID, "button", "Allow")
+	}
+	b.expectInConsole("409")
+	lost := service.Ask(approval("git push"))
+	loseToAllow(service, b, lost)
+	visit("lost", service.URL+"/questions/"+lost.ID, ".problem", "did not count")
 	visit("history", service.URL+"/history", ".record", "denied")
 	visit("events", service.URL+"/history/events", ".record", "build.finished")
 	visit("endpoints", service.URL+"/endpoints", "figcaption", "failed")
@@ -53,6 +60,9 @@ func TestEveryPageSuitsEveryone(t *testing.T) {
 	b.see(".payload", "branch")
 	b.examine("inspector")
 	visit("tokens", service.URL+"/tokens", ".record", "admin")
+	b.click(".record button", "agent")
+	b.examine("revoke")
+	b.click("dialog button", "Cancel")
 	b.click("button", "New token")
 	b.examine("new-token")
 
@@ -72,6 +82,7 @@ func (b *tab) examine(page string) {
 	}{{"phone", "light", b.phone}, {"dark", "dark", b.desktop}, {"light", "light", b.desktop}} {
 		name := page + "-" + look.name
 		look.size()
+		b.settle()
 		b.theme(look.theme)
 		b.checkFitsWidth(name)
 		for _, fault := range evaluate[[]string](b, `location.pathname === '/docs' ? [] : axe.run({ preload: false }).then(({ violations }) =>

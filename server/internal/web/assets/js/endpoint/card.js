@@ -1,40 +1,44 @@
 // One endpoint: its health, its charts and what can be done to it.
 
+import { onPress } from '../lib/action.js';
 import { call, get, patch, post, remove } from '../lib/api.js';
-import { reporting, toast } from '../lib/app.js';
 import { confirm, showSecret } from '../lib/dialog.js';
 import { badge, button, facts, fill, h, whenChanged } from '../lib/dom.js';
 import { exactTime, plural, time } from '../lib/format.js';
 import { coalesce } from '../lib/refresh.js';
+import { toast, toastFailure } from '../lib/toast.js';
 import { attemptView } from './attempt.js';
 import { charts } from './chart.js';
+import { editEndpoint } from './editor.js';
 import { endpointAddress, endpointName } from './name.js';
 
 const tones = { healthy: 'good', failing: 'bad', probing: 'bad', paused: 'waiting' };
 const powers = { can_answer: 'answers', can_approve: 'approves', can_decide: 'decides' };
 
-/** Returns the message and tone that say what a recovery sends, and what it does not. */
-function recoveryToast({ deliveries, not_subscribed: leftOut, paused_until: pausedUntil }) {
+/** Says what a recovery sends, and what it does not. */
+function reportRecovery({ deliveries, not_subscribed: leftOut, paused_until: pausedUntil }) {
   const count = plural(deliveries, 'delivery', 'deliveries');
   const held = deliveries > 0 && pausedUntil;
   let message = deliveries ? `Sending ${count} again` : 'Nothing to send since then';
   if (held) message = `The receiver asked for a pause, so ${count} will be sent at ${exactTime(pausedUntil)}`;
   if (leftOut) message += `. Left out ${plural(leftOut, 'event')} that it no longer subscribes to`;
-  return [message, held || leftOut ? 'bad' : 'good'];
+  if (held || leftOut) toastFailure(message);
+  else toast(message);
 }
 
 /** Returns the view of an endpoint, for keyedList. changed() follows anything done to it. */
-export function endpointCard(first, { edit, changed }) {
+export function endpointCard(first, changed) {
   let endpoint = first;
+  let lastTest; // { settings, attempt }
   const path = `/v1/endpoints/${endpoint.id}`;
   const summary = h('div');
   const figures = h('div.charts');
   const tested = h('div.tested', { role: 'status' });
-  const toggle = button('', reporting(toggleEnabled), 'small');
+  const toggle = button('', onPress(toggleEnabled), 'small');
   const element = h('section.card.endpoint', {}, summary, figures, tested, h('div.actions', {},
-    button('Send test', reporting(test), 'small'),
+    button('Send test', onPress(test), 'small'),
     h('a.button.small', { href: `/deliveries?endpoint_id=${endpoint.id}` }, 'Deliveries'),
-    button('Edit', () => edit(endpoint), 'small'),
+    button('Edit', () => editEndpoint(endpoint, saved), 'small'),
     toggle,
     button('Rotate secret', rotate, 'small'),
     button('Recover', recover, 'small'),
@@ -45,31 +49,46 @@ export function endpointCard(first, { edit, changed }) {
   const refreshCharts = coalesce(() => get(`${path}/stats`).then(showCharts, () => {}));
 
   async function test() {
+    const current = { settings: settingsOf(endpoint) };
+    lastTest = current;
     fill(tested, h('p.aside', {}, 'Sending endpoint.test…'));
     try {
-      fill(tested, attemptView(await call('POST', `${path}/test`, { timeout: (endpoint.timeout_seconds + 10) * 1000 })));
+      current.attempt = await call('POST', `${path}/test`, { timeout: (endpoint.timeout_seconds + 10) * 1000 });
+      if (lastTest === current) fill(tested, attemptView(current.attempt));
     } catch (problem) {
-      fill(tested, h('p.problem', {}, problem.message));
+      if (lastTest === current) fill(tested, h('p.problem', {}, problem.message));
     }
     refreshCharts();
     changed();
   }
 
-  async function toggleEnabled() {
-    const { enabled } = await patch(path, { enabled: !endpoint.enabled });
-    toast(enabled ? 'Enabled. “Recover” sends what it missed.' : 'Disabled');
+  function forgetTest() {
+    lastTest = undefined;
+    fill(tested);
+  }
+
+  function saved(latest) {
+    forgetTest(); // A header's new value would not show in the settings.
+    update(latest);
     changed();
+  }
+
+  async function toggleEnabled() {
+    saved(await patch(path, { enabled: !endpoint.enabled }));
+    toast(endpoint.enabled ? 'Enabled. “Recover” sends what it missed.' : 'Disabled');
   }
 
   function rotate() {
     confirm({
       title: `Rotate the secret of ${endpointName(endpoint)}?`,
-      body: h('p', {}, 'The old secret and the new one both sign for 24 hours. Give the receiver the new one in that time.'),
+      body: h('p', {}, endpoint.format === 'hermes'
+        ? 'A hermes endpoint has one signature, which uses the new secret at once. Its receiver refuses every webhook until you give it that secret.'
+        : 'The old secret and the new one both sign for 24 hours. Give the receiver the new one in that time.'),
       label: 'Rotate',
       look: 'primary',
-      async act(form) {
-        const { secret } = await post(`${path}/rotate-secret`);
-        form.closest('dialog').close();
+      send: () => post(`${path}/rotate-secret`),
+      done({ secret }) {
+        forgetTest();
         showSecret({ title: 'New signing secret', advice: 'The receiver verifies webhooks with it.', secret });
       },
     });
@@ -84,9 +103,9 @@ export function endpointCard(first, { edit, changed }) {
       ],
       label: 'Send again',
       look: 'primary',
-      async act(form) {
-        const recovery = await post(`${path}/recover`, { since: new Date(form.elements.since.value) });
-        toast(...recoveryToast(recovery));
+      send: (form) => post(`${path}/recover`, { since: new Date(form.elements.since.value) }),
+      done(recovery) {
+        reportRecovery(recovery);
         changed();
       },
     });
@@ -97,8 +116,8 @@ export function endpointCard(first, { edit, changed }) {
       title: `Remove ${endpointName(endpoint)}?`,
       body: h('p', {}, 'Its waiting deliveries are skipped, and its answer links stop working. To stop it for a while, disable it.'),
       label: 'Remove',
-      async act() {
-        await remove(path);
+      send: () => remove(path),
+      done() {
         toast(`Removed ${endpointName(endpoint)}`);
         changed();
       },
@@ -111,14 +130,25 @@ export function endpointCard(first, { edit, changed }) {
     refreshCharts();
   });
 
-  return {
-    element,
-    update(latest) {
-      endpoint = latest;
-      // The charts also move on with the hour.
-      draw([endpoint, new Date().getUTCHours()]);
-    },
-  };
+  function update(latest) {
+    endpoint = latest;
+    if (lastTest && isOutdated(lastTest, endpoint)) forgetTest();
+    // The charts also move on with the hour.
+    draw([endpoint, new Date().getUTCHours()]);
+  }
+
+  return { element, update };
+}
+
+// A test can itself disable an endpoint, and its result then says why.
+const settingsOf = ({ health, enabled, disabled_reason: reason, ...settings }) => JSON.stringify(settings);
+
+/** A test's result holds until the settings change, or a later attempt goes the other way. */
+function isOutdated({ settings, attempt }, endpoint) {
+  if (settings !== settingsOf(endpoint)) return true;
+  if (!attempt) return false;
+  const contrary = attempt.ok ? endpoint.health.last_error_at : endpoint.health.last_success_at;
+  return new Date(contrary) > new Date(attempt.started_at);
 }
 
 function describe(endpoint) {

@@ -1,18 +1,18 @@
 // The form that adds or changes an endpoint.
 
-import { Problem, patch, post } from '../lib/api.js';
-import { toast } from '../lib/app.js';
-import { showSecret } from '../lib/dialog.js';
+import { Problem, get, patch, post } from '../lib/api.js';
+import { formFrom, openForm, showSecret } from '../lib/dialog.js';
 import { $, $$, fill } from '../lib/dom.js';
-import { onSubmit, reset } from '../lib/form.js';
+import { toast } from '../lib/toast.js';
 
 const words = (text) => text.split(/[\s,]+/).filter(Boolean);
 
-function refuse(field, detail) {
-  throw new Problem({ detail, errors: [{ field }] });
+function refuse(field, message) {
+  throw new Problem({ errors: [{ field, message }] });
 }
 
-// How each setting is written into its field, and read back.
+// How each setting is written into its field, and read back. One that holds several things can also
+// merge: make the person's change, from before to after, to what the endpoint has by now.
 const text = { write: (value) => value, read: (typed) => typed.trim() };
 const number = { write: (value) => value || '', read: Number };
 const settings = {
@@ -20,7 +20,14 @@ const settings = {
   name: text,
   format: { ...text, read: (typed) => typed || undefined },
   secret: { write: () => '', read: (typed) => typed.trim() || undefined },
-  events: { write: (types) => types.join(', '), read: words },
+  events: {
+    write: (types) => types.join(', '),
+    read: words,
+    merge: (before, after, current) => [
+      ...current.filter((type) => after.includes(type) || !before.includes(type)),
+      ...after.filter((type) => !before.includes(type)),
+    ],
+  },
   timeout_seconds: number,
   max_concurrency: number,
   rate_per_second: number,
@@ -29,59 +36,78 @@ const settings = {
     read(typed) {
       if (/^\s*never\s*$/i.test(typed)) return [];
       const waits = words(typed).map(Number);
-      if (!waits.every(Number.isFinite)) refuse('retry_schedule_seconds', 'Give the retries as numbers of seconds, such as 1, 30, 600.');
+      if (!waits.every(Number.isFinite)) refuse('retry_schedule_seconds', 'must be numbers of seconds, such as 1, 30, 600');
       return waits.length ? waits : null;
     },
   },
   headers: {
     write: (headers) => Object.entries(headers).map(([name, value]) => `${name}: ${value}`).join('\n'),
     read: (typed) => Object.fromEntries(typed.split('\n').filter((line) => line.trim()).map((line) => (
-      line.match(/^([^:]+):(.*)$/)?.slice(1).map((part) => part.trim()) ?? refuse('headers', 'Write each header as Name: value.')
+      line.match(/^([^:]+):(.*)$/)?.slice(1).map((part) => part.trim()) ?? refuse('headers', 'must each be written as Name: value')
     ))),
+    merge: (before, after, current) => Object.fromEntries([
+      ...Object.entries(current).filter(([name]) => name in after || !(name in before)),
+      ...Object.entries(after).filter(([name, value]) => value !== before[name]),
+    ]),
   },
 };
 
-/** Returns the function that opens the editor: on an endpoint, or with none for a new one. */
-export function endpointEditor(changed) {
-  const dialog = $('#editor');
-  const form = $('form', dialog);
-  const field = (name) => form.elements.namedItem(name);
-  const powers = $$('[type=checkbox]', form);
-  const markEvents = eventChips(field('events'));
-  let editing;
-
-  const read = () => Object.fromEntries([
-    ...Object.entries(settings).map(([name, setting]) => [name, setting.read(field(name).value)]),
-    ...powers.map(({ name, checked }) => [name, checked]),
+/** Returns every setting as the form has it. */
+function read(form) {
+  return Object.fromEntries([
+    ...Object.entries(settings).map(([name, setting]) => [name, setting.read(form.elements.namedItem(name).value)]),
+    ...$$('[type=checkbox]', form).map(({ name, checked }) => [name, checked]),
   ]);
-
-  onSubmit(form, async () => {
-    const { secret } = await (editing ? patch(`/v1/endpoints/${editing.id}`, read()) : post('/v1/endpoints', read()));
-    dialog.close();
-    changed();
-    if (editing) toast('Saved');
-    else showSecret({ title: 'Signing secret', advice: 'The endpoint is added. Its receiver verifies webhooks with this secret.', secret });
-  });
-
-  return (endpoint) => {
-    editing = endpoint;
-    reset(form);
-    fill($('#editor-title'), endpoint ? 'Edit endpoint' : 'Add endpoint');
-    // A stored secret changes by rotation, and a format is guessed only once.
-    field('secret').closest('label').hidden = Boolean(endpoint);
-    field('format').options[0].disabled = Boolean(endpoint);
-    if (endpoint) {
-      Object.entries(settings).forEach(([name, setting]) => { field(name).value = setting.write(endpoint[name]); });
-      powers.forEach((box) => { box.checked = endpoint[box.name]; });
-    }
-    markEvents();
-    dialog.showModal();
-  };
 }
 
-/** Makes each chip add or remove its event in the field. Returns the function that marks the chosen ones. */
-function eventChips(input) {
-  const chips = $$('#event-names button');
+/** Opens the form for a new endpoint. added(id) follows a save. */
+export function addEndpoint(added) {
+  const form = formFrom('#editor');
+  eventChips(form);
+  openForm(form, {
+    look: 'wide',
+    send: () => post('/v1/endpoints', read(form)),
+    done({ id, secret }) {
+      added(id);
+      showSecret({ title: 'Signing secret', advice: 'The endpoint is added. Its receiver verifies webhooks with this secret.', secret });
+    },
+  });
+}
+
+/** Opens the form on an endpoint. It sends only what the person changed, so as to undo nobody else's save. */
+export function editEndpoint(endpoint, saved) {
+  const path = `/v1/endpoints/${endpoint.id}`;
+  const form = formFrom('#editor');
+  const field = (name) => form.elements.namedItem(name);
+  fill($('h2', form), 'Edit endpoint');
+  // A stored secret changes by rotation, and the service guesses a format only for a new URL.
+  field('secret').closest('label').hidden = true;
+  field('format').options[0].disabled = true;
+  Object.entries(settings).forEach(([name, setting]) => { field(name).value = setting.write(endpoint[name]); });
+  $$('[type=checkbox]', form).forEach((box) => { box.checked = endpoint[box.name]; });
+  eventChips(form);
+  const before = read(form);
+
+  openForm(form, {
+    look: 'wide',
+    async send() {
+      const changes = Object.entries(read(form)).filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(before[name]));
+      const current = changes.some(([name]) => settings[name]?.merge) && await get(path);
+      return patch(path, Object.fromEntries(changes.map(([name, after]) => (
+        [name, settings[name]?.merge?.(before[name], after, current[name]) ?? after]
+      ))));
+    },
+    done(latest) {
+      toast(latest.format === field('format').value ? 'Saved' : `Saved, with the format ${latest.format}`);
+      saved(latest);
+    },
+  });
+}
+
+/** Makes each chip add or remove its event in the field, and marks the chosen ones. */
+function eventChips(form) {
+  const input = form.elements.events;
+  const chips = $$('.chips button', form);
   const mark = () => chips.forEach((chip) => { chip.ariaPressed = words(input.value).includes(chip.textContent); });
   for (const chip of chips) {
     chip.onclick = () => {
@@ -93,5 +119,5 @@ function eventChips(input) {
     };
   }
   input.oninput = mark;
-  return mark;
+  mark();
 }

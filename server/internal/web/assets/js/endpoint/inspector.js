@@ -1,10 +1,12 @@
 // The delivery inspector: one delivery, its attempts and its payload.
 
+import { runOnce } from '../lib/action.js';
 import { get, post } from '../lib/api.js';
 import { $, badge, facts, fill, h, keyedList, whenChanged } from '../lib/dom.js';
 import { exactTime } from '../lib/format.js';
 import { payload } from '../lib/payload.js';
 import { coalesce, whileVisible } from '../lib/refresh.js';
+import { toastFailure } from '../lib/toast.js';
 import { attemptView } from './attempt.js';
 import { endpointName } from './name.js';
 
@@ -52,22 +54,25 @@ const refresh = coalesce(async () => {
 
 whileVisible(refresh, 1);
 
-$('#retry').onclick = async () => {
-  showProblem('');
-  try {
-    const delivery = await post(`/v1/deliveries/${inspected.id}/retry`);
-    if (delivery.held_by === 'paused') showProblem(`Not sent yet: the receiver asked for a pause until ${exactTime(delivery.next_attempt_at)}.`);
-    else if (delivery.repeated) showProblem('It was retried a moment ago, so it is not sent once more.');
-  } catch (problem) {
-    showProblem(problem.message);
-  }
-  refresh();
+$('#retry').onclick = ({ currentTarget }) => {
+  const { id } = inspected;
+  // The person may have gone on to another delivery by the time the reply comes.
+  const report = (message) => (dialog.open && inspected.id === id ? showProblem(message) : toastFailure(`Retry of ${id} — ${message}`));
+  runOnce(currentTarget, async () => {
+    showProblem('');
+    const delivery = await post(`/v1/deliveries/${id}/retry`);
+    if (delivery.held_by === 'paused') report(`Not sent yet: the receiver asked for a pause until ${exactTime(delivery.next_attempt_at)}.`);
+    else if (delivery.repeated) report('It was retried a moment ago, so it is not sent once more.');
+    refresh();
+  }, ({ message }) => report(message));
 };
 
 /** Opens the inspector. The endpoint is null if it was removed. */
 export async function inspect(id, endpoint) {
   const delivery = await get(`/v1/deliveries/${id}`);
-  fill($('#payload'), await payload(delivery.event_id));
+  const shown = await payload(delivery.event_id);
+  if (dialog.open) return; // Another delivery was chosen meanwhile, and came first.
+  fill($('#payload'), shown);
   inspected = { id, endpoint };
   showProblem('');
   show(delivery);

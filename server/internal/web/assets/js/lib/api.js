@@ -2,14 +2,32 @@
 
 const timeoutMs = 20_000;
 
-/** A tab posts here once it is signed in. */
+/** A tab posts its token's id here once it is signed in, and null once it is signed out. */
 export const signIns = new BroadcastChannel('sign-ins');
 
-/** A refusal, in the service's own words. Its status is 0 when no reply came. */
+/** It gets the event "unauthorized" whenever the service does not know the browser. */
+export const refusals = new EventTarget();
+
+// The service words its refusals for a program's author. These are for a person at a page.
+const advice = {
+  unauthorized: 'This browser is signed out. Sign in again.',
+  forbidden: 'The token that this browser is signed in with may not do this.',
+  not_found: 'It no longer exists. Someone may have removed it.',
+  endpoint_disabled: 'The endpoint is disabled. Enable it on the Endpoints page first.',
+  not_subscribed: 'The endpoint no longer subscribes to this event. Add it to the endpoint’s events first.',
+  endpoint_removed: 'The endpoint was removed, so nothing can be sent to it.',
+};
+
+/** A request that failed. Its status is 0 when no reply came. */
 export class Problem extends Error {
   constructor({ status, code, detail, errors = [] }) {
-    super(detail);
-    Object.assign(this, { status, code, errors });
+    super(advice[code] ?? detail);
+    Object.assign(this, { status, code, detail, errors });
+  }
+
+  /** Whether the service may have done what was asked even so. */
+  get uncertain() {
+    return this.status === 0 || this.status >= 500;
   }
 }
 
@@ -29,9 +47,12 @@ export async function request(method, path, { body, headers = {}, timeout = time
     });
     text = await response.text();
   } catch {
-    throw new Problem({ status: 0, code: 'unreachable', detail: 'askhook does not reply. Check that it runs, and try again.' });
+    // In the past tense, so that it is still true once the service is back.
+    const next = method === 'GET' ? '. Check that it runs, and try again.' : ', so it is not known whether this was done. Check before you try again.';
+    throw new Problem({ status: 0, code: 'unreachable', detail: `No reply came from askhook${next}` });
   }
   if (response.ok) return text;
+  if (response.status === 401) refusals.dispatchEvent(new Event('unauthorized'));
   if (response.headers.get('Content-Type')?.startsWith('application/problem+json')) throw new Problem(JSON.parse(text));
   throw new Problem({ status: response.status, code: 'unexpected_reply', detail: `The reply was ${response.status}, and not from askhook. Try again in a moment.` });
 }

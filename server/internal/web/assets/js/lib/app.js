@@ -1,67 +1,57 @@
 // What every page of the app shares: who is signed in, what waits, and whether the service is there.
 
-import { Problem, get, list, query, remove, signIns } from './api.js';
+import { onPress } from './action.js';
+import { Problem, get, list, query, refusals, remove, signIns } from './api.js';
 import { $, $$, fill, h, whenChanged } from './dom.js';
 import { subscribe } from './live.js';
 import { coalesce, sleep, whileVisible } from './refresh.js';
+import { clearTab } from './storage.js';
 
 const mostWaiting = 200;
 const retryMs = 2000;
 const title = document.title;
 let wasSignedIn = false;
 
-/** Shows a short message that goes by itself. */
-export function toast(message, tone = 'good') {
-  const element = h(`p.toast.${tone}`, {}, message);
-  $('#toasts').append(element);
-  setTimeout(() => element.remove(), tone === 'bad' ? 10_000 : 4000);
-}
-
 /** Says something to screen readers only. */
 export const announce = (message) => fill($('#announcer'), message);
 
-/** Wraps a button's action so that its failure is shown, and a second click meanwhile does nothing. */
-export function reporting(action) {
-  return async ({ currentTarget: control }) => {
-    if (control.ariaBusy === 'true') return;
-    control.ariaBusy = 'true';
-    try {
-      await action();
-    } catch (error) {
-      toast(error.message, 'bad');
-    } finally {
-      control.ariaBusy = null;
-    }
-  };
-}
-
 const showTrouble = whenChanged((message) => fill($('#trouble'), message));
+/** Why each read that is failing does so. The banner shows the first. */
+const troubles = new Map();
 
 function signIn() {
   location.replace(`/sign-in?${query({ next: location.pathname + location.search, ended: wasSignedIn })}`);
 }
 
-/** Runs a read of the API, and reports whether it worked. The banner says why it did not. */
-async function attempt(read) {
+/** Runs a read of the API, and returns its Problem if it has one. The banner shows that until the same read works. */
+async function tryRead(read) {
+  let problem;
   try {
     await read();
-    showTrouble('');
-    return true;
+    troubles.delete(read);
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
-    if (error.status === 401) signIn();
-    else showTrouble(error.status ? error.message : 'askhook does not reply. This page goes on by itself once it is back, and keeps what you type.');
-    return false;
+    problem = error;
+    troubles.set(read, error.status ? error.message : 'askhook does not reply. This page goes on by itself once it is back, and keeps what you type.');
   }
+  showTrouble([...troubles.values()][0] ?? '');
+  return problem;
 }
 
-/** Like attempt, but tries until it works. */
+/** Runs a read of the API until it works. */
 export async function retryUntilRead(read) {
-  while (!await attempt(read)) await sleep(retryMs);
+  while (await tryRead(read)) await sleep(retryMs);
 }
 
-/** Returns a coalesced function that runs load and shows its failure. */
-export const refresher = (load) => coalesce(() => attempt(load));
+/** Returns a coalesced function that runs load, shows its failure, and tries again if that may pass. */
+export function refresher(load) {
+  let retry;
+  const refresh = coalesce(async () => {
+    clearTimeout(retry);
+    if ((await tryRead(load))?.uncertain) retry = setTimeout(refresh, retryMs);
+  });
+  return refresh;
+}
 
 const showCount = whenChanged((count) => {
   document.title = count ? `(${count}) ${title}` : title;
@@ -99,18 +89,25 @@ export async function signedIn() {
     signIn();
     await new Promise(() => {}); // The browser is leaving this page.
   }
+  refusals.addEventListener('unauthorized', signIn);
+  $('#sign-out').onclick = onPress(async () => {
+    await remove('/v1/browser-session');
+    wasSignedIn = false;
+    signIns.postMessage(null);
+    clearTab();
+    location.assign('/sign-in');
+  });
   let me;
   await retryUntilRead(async () => { me = await get('/v1/whoami'); });
   wasSignedIn = true;
-  signIns.postMessage(null);
+  signIns.postMessage(me.id);
+  // Tabs share the cookie, so what one does to it holds for all.
+  signIns.onmessage = ({ data: id }) => {
+    if (!id) signIn();
+    else if (id !== me.id) location.reload();
+  };
   fill($('#who'), h('b', {}, me.name), me.name !== me.role && ` (${me.role})`);
   $$('[data-admin]').forEach((element) => { element.hidden = me.role !== 'admin'; });
-  $('#sign-out').onclick = reporting(async () => {
-    wasSignedIn = false;
-    await remove('/v1/browser-session');
-    sessionStorage.clear();
-    location.assign('/sign-in');
-  });
   return me;
 }
 

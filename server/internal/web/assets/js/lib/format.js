@@ -37,6 +37,9 @@ export const source = ({ agent, cwd }) => [agentTitle(agent), projectName(cwd)].
 /** A project is the last part of the agent's directory, on any system. */
 export const projectName = (cwd = '') => cwd.split(/[/\\]/).findLast(Boolean) ?? cwd;
 
+/** The random end of an id, which is enough to tell two apart. */
+export const shortID = (id) => `#${id.slice(-4)}`;
+
 /** Cuts text between characters, and shows that it did. */
 export function shorten(text, length) {
   const characters = [...text];

@@ -5,11 +5,12 @@ import { $, fill, whenChanged } from '../lib/dom.js';
 import { coalesce, whileVisible } from '../lib/refresh.js';
 import { linkClient } from '../question/client.js';
 import { questionForm } from '../question/form.js';
+import { guardLayout, guardRedraw } from '../question/guard.js';
 import { listenForKeys } from '../question/keys.js';
-import { guardLayoutShift } from '../question/layout-shift.js';
+import { submissions } from '../question/unsent.js';
 
 const link = location.pathname;
-const showTrouble = whenChanged((message) => fill($('#trouble'), message));
+const showTrouble = whenChanged((message) => guardLayout(() => fill($('#trouble'), message)));
 let form;
 let over = false;
 
@@ -17,14 +18,16 @@ const refresh = coalesce(async () => {
   if (over) return;
   try {
     const { items } = await get(`${link}/questions`);
-    form ??= questionForm(items[0], linkClient(link, refresh));
-    guardLayoutShift(() => form.update(items));
-    $('#preview')?.replaceWith(form.element);
-    over = items.every(({ status }) => status !== 'pending');
+    form ??= questionForm(items[0], linkClient(link, { refresh }));
+    guardRedraw(() => {
+      $('#preview')?.replaceWith(form.element);
+      form.update(items);
+    });
+    over = items.every(({ id, status }) => status !== 'pending' && !submissions.get(id));
     showTrouble('');
   } catch (problem) {
     over = problem.status === 404;
-    showTrouble(problem.message);
+    showTrouble(over ? problem.detail : problem.message);
   }
 });
 

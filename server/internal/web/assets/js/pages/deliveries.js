@@ -3,8 +3,9 @@
 import { attemptResult } from '../endpoint/attempt.js';
 import { deliveryStatus, inspect } from '../endpoint/inspector.js';
 import { endpointName } from '../endpoint/name.js';
+import { onPress } from '../lib/action.js';
 import { list } from '../lib/api.js';
-import { adminPage, retryUntilRead, reporting } from '../lib/app.js';
+import { adminPage, retryUntilRead } from '../lib/app.js';
 import { $, fill, h, whenChanged } from '../lib/dom.js';
 import { plural, time } from '../lib/format.js';
 import { listing } from '../lib/listing.js';
@@ -26,7 +27,7 @@ async function learnEndpoints(ids) {
 }
 
 function row({ id, endpoint_id: endpointID }) {
-  const onclick = reporting(() => inspect(id, endpoints.get(endpointID)));
+  const onclick = onPress(() => inspect(id, endpoints.get(endpointID)));
   const control = h('button.record', { type: 'button', 'aria-haspopup': 'dialog', onclick });
   return {
     element: h('li', {}, control),
@@ -50,5 +51,5 @@ adminPage(async () => {
     const unknown = deliveries.map(({ endpoint_id: id }) => id).filter((id) => !endpoints.has(id));
     return unknown.length && learnEndpoints(unknown);
   };
-  whileVisible(listing('/v1/deliveries', row, { prepare }), 2);
+  whileVisible(listing('/v1/deliveries', row, { prepare }).refresh, 2);
 });

@@ -1,11 +1,23 @@
 // The API reference: Swagger UI on the service's own OpenAPI file.
 
+/** Swagger UI does not show the roles in an operation's security, so they go into its description. */
+function withRoles(spec) {
+  const described = structuredClone(spec);
+  for (const operation of Object.values(described.paths).flatMap(Object.values).filter((part) => part.operationId)) {
+    const security = operation.security ?? spec.security;
+    const roles = security.flatMap(Object.values).flat();
+    const callers = [...new Set(roles)].join(', ') || (security.length ? 'any' : 'needs no token');
+    operation.description = `${operation.description ?? ''}\n\n**Roles:** ${callers}.`;
+  }
+  return described;
+}
+
 // "Try it out" calls this very service, whatever address the file names.
 const thisService = () => ({
   statePlugins: {
     spec: {
       wrapActions: {
-        updateJsonSpec: (update) => (spec) => update({ ...spec, servers: [{ url: location.origin, description: 'This service' }] }),
+        updateJsonSpec: (update) => (spec) => update({ ...withRoles(spec), servers: [{ url: location.origin, description: 'This service' }] }),
       },
     },
   },

@@ -24,4 +24,4 @@ function row({ id, type, timestamp, data }) {
   return { element: h('li', {}, details) };
 }
 
-adminPage(() => whileVisible(listing('/v1/events', row), 3));
+adminPage(() => whileVisible(listing('/v1/events', row).refresh, 3));

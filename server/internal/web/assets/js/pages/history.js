@@ -5,7 +5,7 @@ import { badge, fill, h, whenChanged } from '../lib/dom.js';
 import { shorten, source, time } from '../lib/format.js';
 import { listing } from '../lib/listing.js';
 import { inBackground } from '../lib/refresh.js';
-import { said, verdict } from '../question/outcome.js';
+import { answerer, said, verdict } from '../question/outcome.js';
 
 function status({ status: name, kind, answer }) {
   if (name === 'pending') return badge('waiting', 'waiting');
@@ -15,7 +15,8 @@ function status({ status: name, kind, answer }) {
 }
 
 function result(question) {
-  if (question.answer) return h('span.answer', { dir: 'auto' }, shorten(said(question.answer).join(': '), 200));
+  const { answer } = question;
+  if (answer) return h('span.answer', {}, h('bdi', {}, shorten(said(answer).join(': '), 200)), ' ', h('small', {}, `by ${answerer(answer)}`));
   return question.status !== 'pending' && h('small', {}, verdict(question));
 }
 
@@ -34,5 +35,5 @@ function row({ id }) {
 }
 
 const me = await signedIn();
-const refresh = inBackground(listing('/v1/questions', row, { always: { order: 'newest' } }));
+const refresh = inBackground(listing('/v1/questions', row, { always: { order: 'newest' } }).refresh);
 watchQuestions(me, () => { refresh(); });

@@ -1,30 +1,43 @@
 // The inbox: what waits, by project and then by session.
 
 import { find } from '../lib/api.js';
-import { announce, signedIn, toast, watchQuestions } from '../lib/app.js';
+import { announce, signedIn, watchQuestions } from '../lib/app.js';
 import { $, $$, fill, h, keyedList } from '../lib/dom.js';
 import { agentTitle, plural, projectName, shorten } from '../lib/format.js';
+import { toast, toastFailure } from '../lib/toast.js';
 import { cookieClient } from '../question/client.js';
-import { drafts } from '../question/drafts.js';
 import { questionForm } from '../question/form.js';
+import { guardRedraw, passFocus } from '../question/guard.js';
 import { listenForKeys, shortcuts } from '../question/keys.js';
-import { said } from '../question/outcome.js';
-import { guardLayoutShift } from '../question/layout-shift.js';
+import { said, verdict } from '../question/outcome.js';
+import { forget, unfinished } from '../question/unsent.js';
 
 const showProjects = keyedList($('#projects'), projectView);
 let seen;
 
-const client = cookieClient((question) => {
-  if (question) toast(question.answer ? `Sent: ${shorten(said(question.answer).join(', '), 60)}` : 'Dismissed');
-  refresh();
+const me = await signedIn();
+
+const client = cookieClient(me, {
+  refresh: () => refresh(),
+  won: (question) => toast(question.answer ? `Sent: ${shorten(said(question.answer).join(', '), 60)}` : verdict(question)),
+  lost({ id, question }) {
+    // Its card says so, but the person may have scrolled on.
+    const { top, bottom } = $(`[data-id="${id}"] .problem`).getBoundingClientRect();
+    if (bottom < 0 || top > innerHeight) toastFailure(`You were too late for “${shorten(question, 60)}”. Its card says who was first.`);
+  },
 });
 
-const refresh = watchQuestions(await signedIn(), async ({ items, more }) => {
-  const questions = await withUnsent(items);
-  guardLayoutShift(() => redraw(questions));
-  fill($('#summary'), items.length ? `${more ? 'Over ' : ''}${plural(items.length, 'question waits', 'questions wait')} for you.` : 'No agent waits for you.');
-  $('#empty').hidden = questions.length > 0;
-  $('#overflow').hidden = !more;
+const refresh = watchQuestions(me, async ({ items, more }) => {
+  const questions = await withUnfinished(items);
+  const cards = $$('.card');
+  const finished = $('.card:focus');
+  guardRedraw(() => {
+    showProjects(groupBy(questions, ({ host, cwd }) => JSON.stringify([host, cwd])));
+    fill($('#summary'), items.length ? `${more ? 'Over ' : ''}${plural(items.length, 'question waits', 'questions wait')} for you.` : 'No agent waits for you.');
+    $('#empty').hidden = questions.length > 0;
+    $('#overflow').hidden = !more;
+  });
+  if (finished && !finished.isConnected) focusNext(cards.slice(cards.indexOf(finished)));
   announceNew(items);
 });
 
@@ -36,15 +49,15 @@ listenForKeys({
   unfocused: () => toast('Press j to pick a question first.'),
 });
 
-/** Adds the questions that no longer wait but have a draft or the caret, so that they stay on the page. */
-async function withUnsent(pending) {
+/** Adds the questions that no longer wait but have a draft, the caret or an action to account for. */
+async function withUnfinished(pending) {
   const known = new Map(pending.map((question) => [question.id, question]));
   for (;;) {
     const typingIn = $('.question:has(textarea:focus)')?.dataset.id;
-    const id = [...drafts.ids(), typingIn].find((each) => each && !known.has(each));
+    const id = [...unfinished(), typingIn].find((each) => each && !known.has(each));
     if (!id) return [...known.values()].filter(Boolean);
     known.set(id, await find(`/v1/questions/${id}`));
-    if (!known.get(id)) drafts.set(id, '');
+    if (!known.get(id)) forget(id);
   }
 }
 
@@ -77,14 +90,10 @@ function sessionView({ questions: [{ session_id: session, model }] }) {
   };
 }
 
-/** Shows the questions. The focus goes on from a form just sent. */
-function redraw(questions) {
-  const cards = $$('.card');
-  const sent = $('.card:focus');
-  showProjects(groupBy(questions, ({ host, cwd }) => JSON.stringify([host, cwd])));
-  if (!sent || sent.isConnected) return;
-  const next = cards.slice(cards.indexOf(sent)).find((card) => card.isConnected) ?? $$('.card').at(-1);
-  next?.querySelector('.question:not(.settled)')?.focus({ preventScroll: true });
+/** Passes the focus from a card that is done to the first of the later ones that waits, or else to the last. */
+function focusNext(later) {
+  const next = later.find((card) => card.isConnected && card.matches('.waiting')) ?? $$('.card.waiting').at(-1);
+  if (next) passFocus($('.question:not(.settled)', next));
 }
 
 function announceNew(pending) {

@@ -6,8 +6,8 @@ import { $, facts, fill, h, whenChanged } from '../lib/dom.js';
 import { exactTime } from '../lib/format.js';
 import { cookieClient } from '../question/client.js';
 import { questionForm } from '../question/form.js';
+import { guardRedraw } from '../question/guard.js';
 import { listenForKeys } from '../question/keys.js';
-import { guardLayoutShift } from '../question/layout-shift.js';
 
 const id = location.pathname.split('/').at(-1);
 const code = (text) => text && h('code', {}, text);
@@ -32,19 +32,21 @@ async function withGroup(question) {
   return members.some((member) => member.id === question.id) ? members : [question];
 }
 
-const refresh = watchQuestions(await signedIn(), async () => {
+const me = await signedIn();
+const refresh = watchQuestions(me, async () => {
   const question = await find(`/v1/questions/${id}`);
   $('#empty').hidden = Boolean(question ?? form);
   if (!question) return;
   const questions = await withGroup(question);
   const opening = !form;
-  form ??= questionForm(question, cookieClient(() => refresh()));
-  guardLayoutShift(() => form.update(questions));
-  showFacts(question);
-  if (!opening) return;
-  fill($('#question'), form.element);
+  form ??= questionForm(question, cookieClient(me, { refresh }));
+  guardRedraw(() => {
+    if (opening) fill($('#question'), form.element);
+    form.update(questions);
+    showFacts(question);
+  });
   // An open question is ready for typing.
-  if (questions.length === 1 && !question.choices) $('textarea', form.element).focus({ preventScroll: true });
+  if (opening && questions.length === 1 && !question.choices) $('textarea', form.element).focus({ preventScroll: true });
 });
 
 listenForKeys();

@@ -20,7 +20,7 @@ const goOnIfSignedIn = () => get('/v1/whoami').then(() => location.replace(desti
 // A link that is opened a second time finds the browser signed in by the first.
 if (parameters.has('expired') && !('signedOut' in document.body.dataset)) goOnIfSignedIn();
 // `askhook open` signs in from a new tab, but this one holds the drafts.
-signIns.onmessage = goOnIfSignedIn;
+signIns.onmessage = ({ data: id }) => id && goOnIfSignedIn();
 
 $('#expired').hidden = !parameters.has('expired');
 $('#ended').hidden = !parameters.has('ended');
@@ -28,6 +28,10 @@ $('#ended').hidden = !parameters.has('ended');
 onSubmit(form, async () => {
   const token = form.elements.token.value.trim();
   if (!/^[ -~]+$/.test(token)) throw new Error('That is not a token. Paste it alone, without quotes.');
-  await call('POST', '/v1/browser-session', { headers: { Authorization: `Bearer ${token}` } });
+  await call('POST', '/v1/browser-session', { headers: { Authorization: `Bearer ${token}` } }).catch((problem) => {
+    // The service's own words say what to do about a token that is unknown or revoked.
+    if (problem.status === 401) throw new Error(problem.detail);
+    throw problem.code === 'forbidden' ? new Error('An agent or plugin token cannot sign in. Use an admin or responder token.') : problem;
+  });
   location.replace(destination());
 });

@@ -1,77 +1,95 @@
 // The form for one question, or for a group that was asked together.
 
-import { $, button, fill, h, keyedList } from '../lib/dom.js';
+import { button, fill, h, keyedList } from '../lib/dom.js';
 import { agentTitle, projectName, time } from '../lib/format.js';
-import { onSubmit } from '../lib/form.js';
 import { questionField } from './field.js';
+import { guardLayout, objection, passFocus, showTop } from './guard.js';
 
-/** Returns { element, update(questions) }. client.js says what a client is. */
+const answerOf = (field) => ({ answer: field.answer() });
+const isFilled = (field) => field.answer().text !== '' || field.answer().choices.length > 0;
+
+/** Returns { element, update(questions) }. Call update within guardRedraw. client.js says what a client is. */
 export function questionForm(first, client) {
   let fields = [];
   const views = new Map();
   const note = h('p.group-note');
   const body = h('div');
-  const send = h('button.primary', {}, 'Send');
-  const dismiss = client.dismiss && button('Dismiss', () => submit(dismissAll), 'quiet.dismiss');
+  const send = button('Send', () => sendFilled(sendable()), 'primary');
+  const dismiss = client.dismiss && button('Dismiss', () => submit(waiting(), () => ({})), 'quiet.dismiss');
   const footer = h('div.actions', {}, send, dismiss);
-  const element = h('form.card', { tabindex: -1 }, asker(first), note, body, h('p.problem', { role: 'alert' }), footer);
+  // The browser's own ways to submit a form would not say which question is meant.
+  const element = h('form.card', { tabindex: -1, onsubmit: (event) => event.preventDefault(), oninput: draw, onclick: draw },
+    asker(first), note, body, footer);
+
+  const waiting = () => fields.filter((field) => field.pending());
+  // An approval is sent only by its own buttons.
+  const sendable = () => fields.filter((field) => field.open() && !field.approval);
 
   const showFields = keyedList(body, (question) => {
-    const field = questionField(question, {
-      decide: (choice) => submit(() => answer(field, [choice])),
-      discarded: () => client.changed(),
+    const field = questionField(question, client, {
+      decide: (choice) => submit([field], () => ({ answer: { ...field.answer(), choices: [choice] } })),
+      finished: () => moveOn(field),
     });
+    field.element.addEventListener('send', () => sendByKey(field));
     views.set(question.id, field);
     return field;
   });
 
-  // Every button goes through the form's submit, which runs one step at a time and shows its failure.
-  let step = sendAll;
-  onSubmit(element, () => step().catch((problem) => {
-    if (problem.status === 409) client.changed();
-    throw problem;
-  }));
-
-  function submit(other) {
-    step = other;
-    element.requestSubmit();
-    step = sendAll;
+  /** Every action that settles a question comes through here. It sends all of targets or none. */
+  function submit(targets, submissionOf) {
+    const unread = targets.find((field) => objection(field.element));
+    if (unread) {
+      explain(unread, objection(unread.element));
+      return;
+    }
+    guardLayout(() => fields.forEach((field) => field.showHint('')));
+    targets.forEach((field) => field.send(submissionOf(field)));
   }
 
-  async function sendAll() {
-    const sendable = fields.filter((field) => field.sendable());
-    const filled = sendable.filter((field) => field.answer().text || field.answer().choices.length);
-    if (sendable.length && !filled.length) throw new Error('There is nothing to send yet. Choose or type an answer first.');
-    for (const field of filled) await answer(field, field.answer().choices);
+  /** Says why nothing was sent, at the top of the question. The focus leaves the button, so a second press does no more. */
+  function explain(field, message) {
+    guardLayout(() => {
+      field.showHint(message);
+      if (document.activeElement.matches('button')) field.element.focus({ preventScroll: true });
+      showTop(field.element);
+    });
   }
 
-  async function answer(field, choices) {
-    const { text } = field.answer();
-    const question = await client.answer(field.id, { choices, text });
-    // What was typed while the answer was on its way is still unsent.
-    if (field.answer().text === text) field.clear();
-    settled(field, question);
+  function sendFilled(candidates) {
+    const filled = candidates.filter(isFilled);
+    if (filled.length) submit(filled, answerOf);
+    else explain(candidates[0], 'There is nothing to send yet. Choose or type an answer first.');
   }
 
-  async function dismissAll() {
-    for (const field of fields.filter((each) => each.pending())) settled(field, await client.dismiss(field.id));
+  /** A key sends the question that has the focus, and no other. */
+  function sendByKey(field) {
+    if (!field.open()) return;
+    if (field.element.matches('.unpicked')) field.showHint('Nothing was sent, as you have not picked this one. Choose or type first.');
+    else if (field.approval) field.showHint('Nothing was sent. Press Allow or Deny, and any reason goes with it.');
+    else sendFilled([field]);
   }
 
-  function settled(field, question) {
-    field.update(question);
+  /** Passes the focus on from a finished question, unless the person has taken it elsewhere or is typing. */
+  function moveOn(field) {
+    const active = document.activeElement;
+    const stayed = (field.element.contains(active) && !active.matches('textarea')) || footer.contains(active);
     draw();
-    // The button that had the focus may be gone.
-    ($('.question:not(.settled)', body) ?? element).focus({ preventScroll: true });
-    client.changed(question);
+    if (!stayed) return;
+    const next = waiting().find((other) => other.element.ariaBusy !== 'true');
+    if (next) passFocus(next.element);
+    else if (!waiting().length) element.focus({ preventScroll: true });
   }
 
   function draw() {
-    const left = fields.filter((field) => field.pending()).length;
+    const left = waiting().length;
+    const filled = sendable().filter(isFilled).length;
     const unanswered = left < fields.length ? `: ${left} to go` : '';
     note.hidden = fields.length < 2 || left === 0;
     fill(note, `${fields.length} questions asked together. The agent goes on once all are answered${unanswered}.`);
     element.classList.toggle('waiting', left > 0);
-    send.hidden = !fields.some((field) => field.sendable());
+    relabel(send, filled > 1 ? `Send ${filled} answers` : 'Send');
+    if (dismiss) relabel(dismiss, left > 1 ? `Dismiss all ${left}` : 'Dismiss');
+    send.hidden = sendable().length === 0;
     footer.hidden = left === 0 || (send.hidden && !dismiss);
   }
 
@@ -83,6 +101,11 @@ export function questionForm(first, client) {
       draw();
     },
   };
+}
+
+/** Some browsers drop a click if the text under it is replaced between the press and the release. */
+function relabel(control, label) {
+  if (control.textContent !== label) fill(control, label);
 }
 
 function asker({ agent, cwd, host, kind, created_at: asked }) {

@@ -3,12 +3,14 @@
 // first, since another takes that place the moment that one is settled elsewhere.
 
 import { $, $$ } from '../lib/dom.js';
+import { preference } from '../lib/storage.js';
+import { showTop } from './guard.js';
 
-const setting = 'askhook-shortcuts';
+const setting = preference('askhook-shortcuts');
 
 export const shortcuts = {
-  get on() { return localStorage.getItem(setting) !== 'off'; },
-  set on(on) { localStorage.setItem(setting, on ? 'on' : 'off'); },
+  get on() { return setting.get() !== 'off'; },
+  set on(on) { setting.set(on ? 'on' : 'off'); },
 };
 
 const waiting = () => $$('.question:not(.settled)');
@@ -20,13 +22,17 @@ function focused() {
 }
 
 function move(step) {
-  const questions = waiting();
-  const at = questions.indexOf(focused());
+  const current = focused();
+  const questions = $$('.question').filter((question) => question === current || !question.matches('.settled'));
   const firstInSight = () => questions.find((question) => question.getBoundingClientRect().bottom > 0) ?? questions.at(-1);
-  const next = at < 0 ? firstInSight() : questions[at + step];
-  next?.focus({ preventScroll: true });
-  next?.scrollIntoView({ block: 'nearest' });
+  const next = current ? questions[questions.indexOf(current) + step] ?? current : firstInSight();
+  if (!next) return;
+  next.focus({ preventScroll: true });
+  next.classList.remove('unpicked');
+  showTop(next);
 }
+
+const send = (question) => question.dispatchEvent(new Event('send'));
 
 const choose = (number) => (question) => {
   const control = $$('.choice input:enabled, .allow, .deny', question)[number - 1];
@@ -55,17 +61,19 @@ export function listenForKeys({ help, unfocused = onTheOnlyQuestion } = {}) {
   const onFocused = (act) => act && (() => (focused() ? act(focused()) : unfocused(act)));
   document.addEventListener('keydown', (event) => {
     const { key, target } = event;
-    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || $('dialog[open]')) return;
+    if (event.altKey || event.isComposing || $('dialog[open]')) return;
+    const typing = target.matches('textarea');
+    const modified = event.ctrlKey || event.metaKey;
     // A held Enter would go on to send the next question too.
-    if (key === 'Enter' && event.repeat && !target.matches('textarea')) {
+    if (key === 'Enter' && event.repeat && (modified || !typing)) {
       event.preventDefault();
       return;
     }
     let action;
-    if (target.matches('textarea')) {
-      if (key === 'Escape') action = () => focused().focus();
-    } else if (key === 'Enter') {
-      if (target.matches('.question, .choice input')) action = () => target.form.requestSubmit();
+    if (key === 'Enter') {
+      if (typing ? modified : target.matches('.question, .choice input')) action = () => send(focused());
+    } else if (typing || modified) {
+      if (key === 'Escape' && typing) action = () => focused().focus({ preventScroll: true });
     } else if (shortcuts.on) {
       action = pageActions[key] ?? onFocused(actions[key]);
     }

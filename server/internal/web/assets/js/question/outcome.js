@@ -1,7 +1,7 @@
 // What became of a question. An answer is "sent", never "done": an agent's own dialog outranks it.
 
 import { h } from '../lib/dom.js';
-import { time } from '../lib/format.js';
+import { shorten, shortID, time } from '../lib/format.js';
 
 const reasons = new Map([
   ['dismissed', 'Dismissed without an answer'],
@@ -10,15 +10,26 @@ const reasons = new Map([
   ['abandoned', 'The agent stopped waiting'],
 ]);
 
+/** Who answered. An endpoint need not have a name. */
+export const answerer = ({ by }) => by.name || (by.kind === 'endpoint' ? `the link of endpoint ${shortID(by.id)}` : 'someone');
+
 /** One line on how a settled question ended. */
 export function verdict({ status, answer, cancel_reason: reason }) {
-  if (answer) return answer.by.name ? `Answer sent by ${answer.by.name}` : 'Answer sent';
+  if (answer) return `Answer sent by ${answerer(answer)}`;
   if (status === 'expired') return 'Expired without an answer';
   return reasons.get(reason) ?? `Cancelled (${reason})`;
 }
 
 /** An answer's choices and its text, as up to two lines. */
 export const said = ({ choices, text }) => [choices.join(', '), text].filter(Boolean);
+
+/** Says that a submission (see unsent.js) did not count, and what did. */
+export function loss({ answer: sent }, question) {
+  const brief = (answer) => shorten(answer.choices.join(', ') || answer.text, 60);
+  const mine = sent ? `Your “${brief(sent)}” did not count` : 'Your Dismiss did not count';
+  const { answer } = question;
+  return answer ? `${mine}: ${answerer(answer)} answered “${brief(answer)}” first.` : `${mine}. ${verdict(question)}.`;
+}
 
 export function outcome(question) {
   const { answer } = question;
