@@ -3,15 +3,17 @@
 package model
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
+	"net/url"
 	"os"
 	"strings"
 	"time"
-
-	"github.com/sashabaranov/go-openai"
 )
 
 // A Client calls one server. KeyEnv names the variable that holds its key.
@@ -33,7 +35,10 @@ type Request struct {
 
 // Complete returns a whole reply or an error, never half a reply.
 func (c Client) Complete(ctx context.Context, request Request) (Reply, error) {
-	body := request.encode()
+	body, err := json.Marshal(request.encode(c.host()))
+	if err != nil {
+		return Reply{}, fmt.Errorf("encode the request to the model: %w", err)
+	}
 	for attempt := 1; ; attempt++ {
 		exchange := &exchange{}
 		reply, err := c.try(ctx, exchange, body, request.OnText)
@@ -57,47 +62,46 @@ func (c Client) Complete(ctx context.Context, request Request) (Reply, error) {
 	}
 }
 
-func (c Client) try(ctx context.Context, exchange *exchange, body openai.ChatCompletionRequest, onText func(string)) (Reply, error) {
+func (c Client) try(ctx context.Context, exchange *exchange, body []byte, onText func(string)) (Reply, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	exchange.idleTimer = time.AfterFunc(idleTimeout, func() { cancel(fmt.Errorf("it was silent for %s", idleTimeout)) })
 	defer exchange.idleTimer.Stop()
 
-	config := openai.DefaultConfig(c.key())
-	config.BaseURL = strings.TrimSuffix(strings.TrimRight(c.BaseURL, "/"), "/chat/completions")
-	config.HTTPClient = exchange
-	stream, err := openai.NewClientWithConfig(config).CreateChatCompletionStream(ctx, body)
+	const route = "/chat/completions"
+	address := strings.TrimSuffix(strings.TrimRight(c.BaseURL, "/"), route) + route
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
 	if err != nil {
 		return Reply{}, err
 	}
-	defer stream.Close()
-	return readReply(exchange, onText)
+	req.Header.Set("Content-Type", "application/json")
+	req.Header.Set("Accept", "text/event-stream")
+	if key := c.key(); key != "" {
+		req.Header.Set("Authorization", "Bearer "+key)
+	}
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return Reply{}, err
+	}
+	defer resp.Body.Close()
+	exchange.status, exchange.header, exchange.body = resp.StatusCode, resp.Header, resp.Body
+	if resp.StatusCode >= http.StatusBadRequest {
+		return Reply{}, readRefusal(exchange)
+	}
+	reply, err := readReply(exchange, onText)
+	if !reply.Reasoning.isEmpty() {
+		reply.Reasoning.Host = c.host()
+	}
+	return reply, err
 }
 
 func (c Client) key() string { return strings.TrimSpace(os.Getenv(c.KeyEnv)) }
 
-func (r Request) encode() openai.ChatCompletionRequest {
-	body := openai.ChatCompletionRequest{
-		Model:    r.Model,
-		Messages: []openai.ChatCompletionMessage{{Role: openai.ChatMessageRoleSystem, Content: r.System}},
+// host names the server without any credentials that its URL holds.
+func (c Client) host() string {
+	address, err := url.Parse(c.BaseURL)
+	if err != nil {
+		return "" // The request reports it.
 	}
-	history := repairHistory(r.History)
-	dropOldOutput(history, historyBudget)
-	for _, m := range history {
-		message := openai.ChatCompletionMessage{Role: m.Role, Content: m.Content, ToolCallID: m.CallID}
-		for _, call := range m.Calls {
-			message.ToolCalls = append(message.ToolCalls, openai.ToolCall{
-				ID: call.ID, Type: openai.ToolTypeFunction,
-				Function: openai.FunctionCall{Name: call.Name, Arguments: call.Arguments},
-			})
-		}
-		body.Messages = append(body.Messages, message)
-	}
-	for _, spec := range r.Tools {
-		body.Tools = append(body.Tools, openai.Tool{
-			Type:     openai.ToolTypeFunction,
-			Function: &openai.FunctionDefinition{Name: spec.Name, Description: spec.Description, Parameters: spec.Schema},
-		})
-	}
-	return body
+	return address.Host
 }

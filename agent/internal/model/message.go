@@ -18,10 +18,11 @@ const historyBudget = 400 << 10
 
 // A Message is one entry of a conversation. Transcripts store this shape.
 type Message struct {
-	Role    string `json:"role"`
-	Content string `json:"content"`
-	Calls   []Call `json:"tool_calls,omitempty"`
-	CallID  string `json:"tool_call_id,omitempty"`
+	Role      string    `json:"role"`
+	Content   string    `json:"content"`
+	Calls     []Call    `json:"tool_calls,omitempty"`
+	CallID    string    `json:"tool_call_id,omitempty"`
+	Reasoning Reasoning `json:"reasoning,omitzero"`
 }
 
 // A Call is the model's request to run a tool. Arguments may be broken JSON.
@@ -33,9 +34,9 @@ type Call struct {
 
 // A Spec offers a tool to the model.
 type Spec struct {
-	Name        string
-	Description string
-	Schema      json.RawMessage
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Schema      json.RawMessage `json:"parameters"`
 }
 
 // repairHistory returns a history that the strictest server accepts, whatever a stopped
@@ -96,6 +97,6 @@ func dropOldOutput(history []Message, budget int) {
 		if budget < 0 && m.Role == Tool && len(m.Content) > short {
 			history[i].Content = "(This old output was dropped to save space. Call the tool again if you need it.)"
 		}
-		budget -= len(m.Content)
+		budget -= len(m.Content) + m.Reasoning.size()
 	}
 }

@@ -12,8 +12,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/sashabaranov/go-openai"
-
 	"github.com/askhook/askhook/openapi/display"
 )
 
@@ -73,20 +71,24 @@ func (c Client) classify(err error, e *exchange) failure {
 		f.advice = "Put a valid key in " + cmp.Or(c.KeyEnv, "a variable") + ", which model.api_key_env names"
 	case e.status == http.StatusNotFound:
 		f.advice = "Check model.name, and model.base_url, which usually ends in /v1"
+	case lacksReasoning(err):
+		f.advice = "The conversation has tool calls that were made without this model's reasoning, as by another model. Start another with /new"
 	default:
 		f.advice = "Check that the model can call tools. If the conversation has outgrown it, start another with /new"
 	}
 	return f
 }
 
+// lacksReasoning reports whether a server's refusal names a field that it needs back.
+func lacksReasoning(err error) bool {
+	body, _ := errors.AsType[refusal](err)
+	text := string(body)
+	return strings.Contains(text, "thought_signature") || (strings.Contains(text, "reasoning_content") && strings.Contains(text, "thinking"))
+}
+
 // serverMessage returns the server's error text, shortened and with the API key hidden.
 func (c Client) serverMessage(err error) string {
 	text := err.Error()
-	if other, ok := errors.AsType[*openai.RequestError](err); ok {
-		text = string(other.Body)
-	} else if api, ok := errors.AsType[*openai.APIError](err); ok {
-		text = api.Message
-	}
 	if key := c.key(); len(key) >= 8 { // a shorter one is a placeholder, and may be a word
 		text = strings.ReplaceAll(text, key, "[hidden]")
 	}

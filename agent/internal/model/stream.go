@@ -2,7 +2,6 @@ package model
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"crypto/rand"
 	"encoding/json"
@@ -12,8 +11,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/sashabaranov/go-openai"
 )
 
 const (
@@ -22,30 +19,13 @@ const (
 	maxStreamBytes = 64 << 20
 )
 
-// An exchange is one HTTP request. It bounds the reply, and notes what the
-// OpenAI library does not pass on.
+// An exchange is one HTTP request. Reading it reads the reply, within bounds on time and size.
 type exchange struct {
 	idleTimer *time.Timer
 	status    int
 	header    http.Header
-	body      io.ReadCloser
+	body      io.Reader
 	read      int
-}
-
-func (e *exchange) Do(req *http.Request) (*http.Response, error) {
-	resp, err := http.DefaultClient.Do(req)
-	if err != nil {
-		return nil, err
-	}
-	e.status, e.header, e.body = resp.StatusCode, resp.Header, resp.Body
-	if e.status >= http.StatusBadRequest { // the library reads this body, but never closes it
-		defer e.body.Close()
-		text, _ := io.ReadAll(io.LimitReader(e.body, 64<<10))
-		resp.Body = io.NopCloser(bytes.NewReader(text))
-		return resp, nil
-	}
-	resp.Body = e
-	return resp, nil
 }
 
 func (e *exchange) Read(p []byte) (int, error) {
@@ -58,10 +38,22 @@ func (e *exchange) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (e *exchange) Close() error { return e.body.Close() }
+// A refusal is the body of a reply with an error status.
+type refusal []byte
 
-// readReply reads a stream to its end. The library's own reader drops an error
-// that comes inside a chunk, and cannot tell a finished stream from a broken one.
+func readRefusal(body io.Reader) refusal {
+	text, _ := io.ReadAll(io.LimitReader(body, 64<<10)) // The status says enough without it.
+	return text
+}
+
+// Error returns the server's message, or the whole body if that has another shape.
+func (r refusal) Error() string {
+	var body struct{ Error streamError }
+	_ = json.Unmarshal(r, &body)
+	return cmp.Or(body.Error.Message, string(r))
+}
+
+// readReply reads a stream to its end. A stream that breaks off is an error, and so is an error inside a chunk.
 func readReply(stream io.Reader, onText func(string)) (Reply, error) {
 	var d replyBuilder
 	lines := bufio.NewScanner(stream)
@@ -76,7 +68,7 @@ func readReply(stream io.Reader, onText func(string)) (Reply, error) {
 			return d.reply()
 		}
 		var chunk struct {
-			Choices []openai.ChatCompletionStreamChoice
+			Choices []streamChoice
 			Error   *streamError
 		}
 		if err := json.Unmarshal([]byte(data), &chunk); err != nil && d.finish == "" {
@@ -95,6 +87,17 @@ func readReply(stream io.Reader, onText func(string)) (Reply, error) {
 		return d.reply()
 	}
 	return Reply{}, cmp.Or(lines.Err(), io.EOF)
+}
+
+type streamChoice struct {
+	Delta struct {
+		Content, Refusal string
+		Calls            []chatCall `json:"tool_calls"`
+		// These two are raw, so that a server which gives them another shape loses only them.
+		ReasoningContent json.RawMessage `json:"reasoning_content"`
+		ReasoningDetails json.RawMessage `json:"reasoning_details"`
+	}
+	FinishReason string `json:"finish_reason"`
 }
 
 // A streamError is an object with a message, or on some servers a bare string.
@@ -118,33 +121,52 @@ type Reply struct {
 
 // A replyBuilder collects the chunks of a reply.
 type replyBuilder struct {
-	text   strings.Builder
-	calls  []*callBuilder
-	finish openai.FinishReason
+	text      strings.Builder
+	calls     []*callBuilder
+	finish    string
+	reasoning *strings.Builder // nil unless the server has sent the field
+	details   []reasoningDetail
 }
 
 type callBuilder struct {
 	index     *int
 	id, name  string
 	arguments strings.Builder
+	extra     json.RawMessage
 }
 
 // add returns the chunk's text.
-func (d *replyBuilder) add(choice openai.ChatCompletionStreamChoice) string {
-	for _, part := range choice.Delta.ToolCalls {
+func (d *replyBuilder) add(choice streamChoice) string {
+	for _, part := range choice.Delta.Calls {
 		call := d.callFor(part)
 		call.id, call.name = cmp.Or(call.id, part.ID), cmp.Or(call.name, part.Function.Name)
 		call.arguments.WriteString(part.Function.Arguments)
+		if len(part.ExtraContent) > 0 && string(part.ExtraContent) != "null" {
+			call.extra = part.ExtraContent
+		}
 	}
+	d.addReasoning(choice)
 	d.finish = cmp.Or(choice.FinishReason, d.finish)
 	text := choice.Delta.Content + choice.Delta.Refusal
 	d.text.WriteString(text)
 	return text
 }
 
+func (d *replyBuilder) addReasoning(choice streamChoice) {
+	var text *string
+	if json.Unmarshal(choice.Delta.ReasoningContent, &text) == nil && text != nil {
+		d.reasoning = cmp.Or(d.reasoning, new(strings.Builder))
+		d.reasoning.WriteString(*text)
+	}
+	var details []reasoningDetail
+	if json.Unmarshal(choice.Delta.ReasoningDetails, &details) == nil {
+		d.details = append(d.details, details...)
+	}
+}
+
 // callFor finds the call that a part continues, or starts one. Some servers
 // give no index, some give every call the same one, and some repeat the name.
-func (d *replyBuilder) callFor(part openai.ToolCall) *callBuilder {
+func (d *replyBuilder) callFor(part chatCall) *callBuilder {
 	for _, call := range slices.Backward(d.calls) {
 		if part.Index != nil && call.index != nil && *part.Index != *call.index {
 			continue
@@ -163,13 +185,24 @@ func (d *replyBuilder) reply() (Reply, error) {
 	if d.finish == "error" {
 		return Reply{}, errors.New("it reported an error")
 	}
-	reply := Reply{Message: Message{Role: Assistant, Content: d.text.String()}, Cut: d.finish == openai.FinishReasonLength}
+	reply := Reply{Message: Message{Role: Assistant, Content: d.text.String()}, Cut: d.finish == "length"}
+	extras := map[string]json.RawMessage{}
 	for _, call := range d.calls {
 		id := call.id
 		if id == "" || slices.ContainsFunc(reply.Calls, func(c Call) bool { return c.ID == id }) {
 			id = "call_" + rand.Text()[:12]
 		}
 		reply.Calls = append(reply.Calls, Call{ID: id, Name: cmp.Or(call.name, "unnamed"), Arguments: call.arguments.String()})
+		if call.extra != nil {
+			extras[id] = call.extra
+		}
 	}
+	if len(extras) > 0 {
+		reply.Reasoning.CallExtras = extras
+	}
+	if d.reasoning != nil {
+		reply.Reasoning.Content = new(d.reasoning.String())
+	}
+	reply.Reasoning.Details = joinDetails(d.details)
 	return reply, nil
 }
