@@ -14,6 +14,9 @@ import (
 	"github.com/askhook/askhook/openapi"
 )
 
+// maxGatewaySessions is how many sessions a gateway keeps open, unless more are busy.
+const maxGatewaySessions = 1000
+
 // GatewayConfig is what a gateway needs beside its agent.
 type GatewayConfig struct {
 	// Responder answers a session's questions for its messages. It needs the
@@ -24,15 +27,26 @@ type GatewayConfig struct {
 }
 
 // A Gateway runs one session for each key, for chat bots. A key's conversation
-// outlives a restart. Results arrive as on_turn_end.
+// outlives a restart. Results arrive as on_turn_end. Past 1,000 open sessions it
+// closes the one that has been idle longest, which its key's next message resumes.
 type Gateway struct {
 	agent  *Agent
 	config GatewayConfig
 
+	closing sync.WaitGroup // the sessions that are being closed
+
 	mu       sync.Mutex
-	sessions map[string]*Session
+	sessions map[string]*gatewaySession
+	messages uint64 // how many have come
 	pruned   time.Time
 	closed   bool
+}
+
+// A gatewaySession is an open session. The gateway's mu guards its counts.
+type gatewaySession struct {
+	*Session
+	senders     int    // the calls of Send that are using it
+	lastMessage uint64 // the gateway's count of messages at its latest
 }
 
 // NewGateway returns a gateway with no session open. Close it when done.
@@ -40,7 +54,7 @@ func NewGateway(agent *Agent, config GatewayConfig) (*Gateway, error) {
 	if config.Responder == nil {
 		return nil, errors.New("a gateway needs GatewayConfig.Responder")
 	}
-	return &Gateway{agent: agent, config: config, sessions: map[string]*Session{}}, nil
+	return &Gateway{agent: agent, config: config, sessions: map[string]*gatewaySession{}}, nil
 }
 
 // Send is [Session.Send] for the key's session. During a turn, /stop, /approve
@@ -51,10 +65,11 @@ func (g *Gateway) Send(ctx context.Context, key string, m openapi.NewMessage) (o
 	if key == "" || platform == "" {
 		return openapi.MessageReceipt{}, problem(http.StatusUnprocessableEntity, "invalid_request", "A message needs a session key, and a platform such as telegram.")
 	}
-	s, err := g.open(key)
+	s, err := g.acquire(key)
 	if err != nil {
 		return openapi.MessageReceipt{}, err
 	}
+	defer g.release(s)
 	return s.send(ctx, m.Text, platform)
 }
 
@@ -76,18 +91,18 @@ func (g *Gateway) Session(_ context.Context, key string) (openapi.Session, error
 // not for slow ones past the end of ctx. Call it while the service still runs,
 // so that the turns' questions are withdrawn and their ends are published.
 func (g *Gateway) Close(ctx context.Context) {
-	var closing sync.WaitGroup
 	g.mu.Lock()
 	g.closed = true
 	for _, s := range g.sessions {
-		closing.Go(func() { s.Close(ctx) })
+		g.closing.Go(func() { s.Close(ctx) })
 	}
 	g.mu.Unlock()
-	closing.Wait()
+	g.closing.Wait()
 	g.agent.Wait(ctx)
 }
 
-func (g *Gateway) open(key string) (*Session, error) {
+// acquire returns the key's session, which stays open until it is released.
+func (g *Gateway) acquire(key string) (*gatewaySession, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.closed {
@@ -97,9 +112,55 @@ func (g *Gateway) open(key string) (*Session, error) {
 		g.pruned = time.Now()
 		g.agent.prune()
 	}
-	if s := g.sessions[key]; s != nil {
-		return s, nil
+	s := g.sessions[key]
+	if s == nil {
+		opened, err := g.open(key)
+		if err != nil {
+			return nil, err
+		}
+		g.makeRoom()
+		s = &gatewaySession{Session: opened}
+		g.sessions[key] = s
 	}
+	g.messages++
+	s.senders, s.lastMessage = s.senders+1, g.messages
+	return s, nil
+}
+
+func (g *Gateway) release(s *gatewaySession) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	s.senders--
+}
+
+// makeRoom closes the longest idle sessions until there is room for one more. The caller holds mu.
+func (g *Gateway) makeRoom() {
+	for len(g.sessions) >= maxGatewaySessions {
+		var oldest *gatewaySession
+		for _, s := range g.sessions {
+			if (oldest == nil || s.lastMessage < oldest.lastMessage) && s.unused() {
+				oldest = s
+			}
+		}
+		if oldest == nil {
+			return
+		}
+		delete(g.sessions, oldest.key)
+		g.closing.Go(func() { oldest.Close(context.Background()) })
+	}
+}
+
+func (s *gatewaySession) unused() bool {
+	select {
+	case <-s.Idle():
+		return s.senders == 0
+	default:
+		return false
+	}
+}
+
+// open resumes the key's latest conversation, or starts its first.
+func (g *Gateway) open(key string) (*Session, error) {
 	s := g.agent.newSession(keyPrefix(key), Options{OnTurnEnd: g.logFailure})
 	s.key, s.rejectBusy, s.responder = key, g.config.RejectBusy, serviceResponder{g.config.Responder}
 	if ids := g.agent.transcripts.IDs(s.prefix); len(ids) > 0 {
@@ -107,7 +168,6 @@ func (g *Gateway) open(key string) (*Session, error) {
 			return nil, err
 		}
 	}
-	g.sessions[key] = s
 	return s, nil
 }
 
