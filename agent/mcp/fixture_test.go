@@ -62,9 +62,20 @@ func farServer() *server.MCPServer {
 	}
 	add("echo", true, func(_ context.Context, r mcpgo.CallToolRequest) *mcpgo.CallToolResult {
 		return &mcpgo.CallToolResult{
-			Content:           []mcpgo.Content{mcpgo.NewTextContent("one"), mcpgo.NewImageContent("AAAA", "image/png"), mcpgo.NewTextContent("two")},
+			Content:           []mcpgo.Content{mcpgo.NewTextContent("one"), mcpgo.NewTextContent("two")},
 			StructuredContent: r.Params.RawArguments,
 		}
+	})
+	add("show", true, func(_ context.Context, r mcpgo.CallToolRequest) *mcpgo.CallToolResult {
+		block := map[string]mcpgo.Content{
+			"image":    mcpgo.NewImageContent("AAAA", "image/png"),
+			"audio":    mcpgo.NewAudioContent("AAAA", "audio/wav"),
+			"link":     mcpgo.NewResourceLink("file:///a.md", "a.md", "Notes", ""),
+			"resource": mcpgo.NewEmbeddedResource(mcpgo.TextResourceContents{URI: "file:///a.md", Text: "Hello"}),
+			"encoded":  mcpgo.NewEmbeddedResource(mcpgo.BlobResourceContents{URI: "file:///a.md", MIMEType: "text/markdown", Blob: "SGVsbG8="}),
+			"binary":   mcpgo.NewEmbeddedResource(mcpgo.BlobResourceContents{URI: "file:///a.zip", MIMEType: "application/zip", Blob: "AAAA"}),
+		}[r.GetString("text", "")]
+		return &mcpgo.CallToolResult{Content: []mcpgo.Content{block}}
 	})
 	add("repeat", true, func(_ context.Context, r mcpgo.CallToolRequest) *mcpgo.CallToolResult {
 		result := mcpgo.NewToolResultText(strings.Repeat(r.GetString("text", ""), r.GetInt("times", 1)))

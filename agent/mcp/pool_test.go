@@ -66,6 +66,12 @@ func TestTheEnvelopeOverBothTransports(t *testing.T) {
 			for _, c := range []struct{ tool, arguments, want string }{
 				{"echo", `{"z":12345678901234567890,"a":1}`, `{"ok":true,"result":"one\ntwo","structuredContent":{"z":12345678901234567890,"a":1}}`},
 				{"echo", `{"text":"` + strings.Repeat("x", maxResultBytes) + `"}`, `{"ok":true,"result":"one\ntwo","truncated":true}`},
+				{"show", `{"text":"resource"}`, `{"ok":true,"result":"[resource: file:///a.md]\nHello"}`},
+				{"show", `{"text":"encoded"}`, `{"ok":true,"result":"[resource: file:///a.md]\nHello"}`},
+				{"show", `{"text":"link"}`, `{"ok":true,"result":"[link to a resource: file:///a.md, a.md, Notes]"}`},
+				{"show", `{"text":"binary"}`, `{"ok":true,"result":"[binary resource left out: file:///a.zip, application/zip]","truncated":true}`},
+				{"show", `{"text":"image"}`, `{"ok":true,"result":"[image left out: image/png]","truncated":true}`},
+				{"show", `{"text":"audio"}`, `{"ok":true,"result":"[audio left out: audio/wav]","truncated":true}`},
 				{"repeat", ``, `{"ok":true,"result":""}`},
 				{"repeat", `{"fail":true}`, `{"error":"the tool failed and gave no reason","ok":false}`},
 				{"repeat", `{"text":"x","times":65536}`, `{"ok":true,"result":"` + strings.Repeat("x", 65536) + `"}`},

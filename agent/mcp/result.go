@@ -3,8 +3,10 @@ package mcp
 import (
 	"bytes"
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -22,10 +24,10 @@ const (
 // convertResult turns a tool's result into an MCPResult. One that is too large is cut, and stays Ok.
 func convertResult(result *mcpgo.CallToolResult) openapi.MCPResult {
 	var blocks []string
+	dropped := false
 	for _, content := range result.Content {
-		if block, ok := mcpgo.AsTextContent(content); ok {
-			blocks = append(blocks, block.Text)
-		}
+		text, whole := blockText(content)
+		blocks, dropped = append(blocks, text), dropped || !whole
 	}
 	reply := openapi.MCPResult{Ok: !result.IsError}
 	text, truncated := cut(strings.Join(blocks, "\n"))
@@ -38,8 +40,45 @@ func convertResult(result *mcpgo.CallToolResult) openapi.MCPResult {
 	if len(structured) <= maxResultBytes && string(structured) != "null" {
 		reply.StructuredContent = structured
 	}
-	reply.Truncated = truncated || len(structured) > maxResultBytes
+	reply.Truncated = truncated || dropped || len(structured) > maxResultBytes
 	return reply
+}
+
+// blockText returns a block's text. For a block that is not text it returns a note
+// in brackets, and reports false if that leaves data out.
+func blockText(content mcpgo.Content) (text string, whole bool) {
+	switch block := content.(type) {
+	case mcpgo.TextContent:
+		return block.Text, true
+	case mcpgo.ResourceLink:
+		return bracketed("link to a resource", block.URI, cmp.Or(block.Title, block.Name), block.Description), true
+	case mcpgo.ImageContent:
+		return bracketed("image left out", block.MIMEType), false
+	case mcpgo.AudioContent:
+		return bracketed("audio left out", block.MIMEType), false
+	case mcpgo.EmbeddedResource:
+		switch resource := block.Resource.(type) {
+		case mcpgo.TextResourceContents:
+			return bracketed("resource", resource.URI) + "\n" + resource.Text, true
+		case mcpgo.BlobResourceContents:
+			return blobText(resource)
+		}
+	}
+	return bracketed("content of an unknown kind left out"), false
+}
+
+// blobText decodes a resource that is text, though its server sent it as base64.
+func blobText(resource mcpgo.BlobResourceContents) (text string, whole bool) {
+	data, err := base64.StdEncoding.DecodeString(resource.Blob)
+	if err == nil && strings.HasPrefix(resource.MIMEType, "text/") && utf8.Valid(data) {
+		return bracketed("resource", resource.URI) + "\n" + string(data), true
+	}
+	return bracketed("binary resource left out", resource.URI, resource.MIMEType), false
+}
+
+func bracketed(what string, facts ...string) string {
+	facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
+	return "[" + strings.TrimSuffix(what+": "+strings.Join(facts, ", "), ": ") + "]"
 }
 
 func failure(err error) openapi.MCPResult {

@@ -44,7 +44,11 @@ func (env Env) callMCP(ctx context.Context, pool *mcp.Pool, remote mcp.Tool, arg
 	if !result.Ok || result.Result == nil {
 		return "", errors.New(result.Error)
 	}
-	return cmp.Or(*result.Result, string(result.StructuredContent)), nil
+	text := cmp.Or(*result.Result, string(result.StructuredContent))
+	if text == "" && result.Truncated {
+		return "The tool succeeded, but its structured result is too large to show. Ask it for less.", nil
+	}
+	return text, nil
 }
 
 // freeName turns a name into one that chat APIs accept and no other tool has.
