@@ -116,6 +116,29 @@ func TestACheckDoesNotVouchForAnEditMadeWhileItRan(t *testing.T) {
 	r.expect(stale)
 }
 
+func TestAJumpOfTheClockChangesNoVerdict(t *testing.T) {
+	for _, jump := range []time.Duration{-time.Hour, time.Hour} {
+		r := newRig(t)
+		pass := func(mark Mark) {
+			r.check(r.session().RecordRun(Run{Command: "go test", Dir: r.root, Mark: mark, Started: time.Now().Add(jump)}))
+		}
+		beforeTheEdit := r.session().Mark()
+		r.edit("a.go")
+		pass(beforeTheEdit)
+		r.expect(stale)
+
+		beforeTheFailure := r.session().Mark()
+		r.run("go test", 1)
+		pass(beforeTheFailure)
+		r.expect(failed)
+
+		r.check(r.session().BeginTurn("Again."))
+		r.edit("a.go")
+		pass(r.session().Mark())
+		r.expect(passed)
+	}
+}
+
 func TestAnEditFollowsItsFolderIntoANewWorkspace(t *testing.T) {
 	r := newRig(t)
 	r.edit("api/app.py")

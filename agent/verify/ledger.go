@@ -46,6 +46,19 @@ type record struct {
 	ExitCode  *int          `json:"exit_code,omitempty"`
 	// Text is the end of a failed check's output, or the start of a message to the model.
 	Text string `json:"text,omitempty"`
+	// Mark is where the ledger ended when the check started, if that is known.
+	Mark Mark `json:"mark,omitempty"`
+
+	position Mark // where this record starts; set when it is read
+}
+
+// startedAfter reports whether a check started after an earlier record. Only
+// a check with no mark is judged by the wall clock, which may have been set back.
+func (r record) startedAfter(earlier record) bool {
+	if r.Mark != 0 {
+		return r.Mark > earlier.position
+	}
+	return !r.Time.Before(earlier.Time)
 }
 
 func (r record) valid() bool {
@@ -100,6 +113,15 @@ func (l ledger) append(records ...record) error {
 	return nil
 }
 
+// end returns the position of the next byte to be written, counted from 1.
+func (l ledger) end() Mark {
+	info, err := os.Stat(string(l))
+	if err != nil {
+		return 1
+	}
+	return Mark(info.Size()) + 1
+}
+
 // read returns the records, oldest first. A missing ledger is an empty one.
 func (l ledger) read() ([]record, error) {
 	content, err := files.Tail(string(l), maxLedgerBytes)
@@ -107,7 +129,13 @@ func (l ledger) read() ([]record, error) {
 		return nil, fmt.Errorf("read evidence: %w", err)
 	}
 	var records []record
+	next := Mark(1)
+	if len(content) == maxLedgerBytes {
+		next = l.end() - maxLedgerBytes
+	}
 	for line := range bytes.Lines(content) {
+		position := next
+		next += Mark(len(line))
 		if len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
@@ -115,6 +143,7 @@ func (l ledger) read() ([]record, error) {
 		if json.Unmarshal(line, &r) != nil || !r.valid() {
 			r = record{Type: damagedRecord}
 		}
+		r.position = position
 		records = append(records, r)
 	}
 	return records, nil

@@ -85,9 +85,18 @@ type Run struct {
 	Dir      string // where it started
 	ExitCode int
 	Output   string
-	// Started, if known, keeps a check from covering an edit made while it ran.
+	// Mark, taken when the command started, keeps a check from covering an edit made while it ran.
+	Mark Mark
+	// Started does the same without a Mark, unless the clock is set back meanwhile.
 	Started time.Time
 }
+
+// A Mark is a point in a session's evidence, which no change of the clock moves.
+// It may be stored, and used by another process. Zero is no mark.
+type Mark int64
+
+// Mark returns the present point, for [Run.Mark].
+func (s *Session) Mark() Mark { return s.ledger.end() }
 
 // RecordRun notes what a command proves, which is usually nothing. Leave out a
 // command that is still running, or whose exit code is unknown.
@@ -101,10 +110,13 @@ func (s *Session) RecordRun(run Run) error {
 	if run.ExitCode != 0 {
 		checks, output = proof.Failed, trimmedTail(run.Output, maxOutputBytes)
 	}
+	if run.Mark == 0 && run.Started.IsZero() {
+		run.Mark = s.Mark()
+	}
 	var records []record
 	for _, check := range checks {
 		records = append(records, record{
-			Type: checkRecord, Time: run.Started, Path: check.Dir, Workspace: workspaceOf(check.Dir),
+			Type: checkRecord, Time: run.Started, Mark: run.Mark, Path: check.Dir, Workspace: workspaceOf(check.Dir),
 			Kind: check.Kind, Command: trimmedHead(run.Command, maxCommandBytes), ExitCode: &run.ExitCode, Text: output,
 		})
 	}

@@ -3,7 +3,6 @@ package verify
 import (
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/askhook/askhook/agent/verify/internal/evidence"
 )
@@ -51,7 +50,7 @@ const (
 type workspaceStatus struct {
 	root     string
 	changed  []string // code changed in this turn
-	lastEdit time.Time
+	lastEdit record
 	lastRun  map[evidence.Kind]record
 	fresh    bool // a check has passed since the last code edit
 }
@@ -82,11 +81,11 @@ func (s *workspaceStatus) failures() []record {
 // covers only the edits and the failures that came before its start.
 func (s *workspaceStatus) add(run record) {
 	last, ran := s.lastRun[run.Kind]
-	if *run.ExitCode == 0 && ran && *last.ExitCode != 0 && run.Time.Before(last.Time) {
+	if *run.ExitCode == 0 && ran && *last.ExitCode != 0 && !run.startedAfter(last) {
 		return
 	}
 	s.lastRun[run.Kind] = run
-	s.fresh = s.fresh || (*run.ExitCode == 0 && !run.Time.Before(s.lastEdit))
+	s.fresh = s.fresh || (*run.ExitCode == 0 && run.startedAfter(s.lastEdit))
 }
 
 // unproven returns the workspaces whose code changed in the current turn and
@@ -106,7 +105,7 @@ func unproven(records []record) []*workspaceStatus {
 			}
 		case r.Type == editRecord && !isProse(r.Path):
 			s := all.of(roots.of(filepath.Dir(r.Path), r.Workspace))
-			s.changed, s.lastEdit, s.fresh = append(s.changed, r.Path), r.Time, false
+			s.changed, s.lastEdit, s.fresh = append(s.changed, r.Path), r, false
 		case r.Type == checkRecord:
 			all.of(roots.of(r.Path, r.Workspace)).add(r)
 		}

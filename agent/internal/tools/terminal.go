@@ -81,7 +81,7 @@ func (env Env) runCommand(ctx context.Context, shell, command string, timeout ti
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains(env.HiddenVariables, name)
 	})
-	started := time.Now()
+	started, mark := time.Now(), env.Ledger.Mark()
 	err := cmd.Run()
 	switch {
 	case cmd.ProcessState == nil || (ctx.Err() != nil && err != nil):
@@ -90,7 +90,7 @@ func (env Env) runCommand(ctx context.Context, shell, command string, timeout ti
 		return "", fmt.Errorf("the command was ended after %s. Its output so far:\n%s", timeout, output.String())
 	}
 	code := cmd.ProcessState.ExitCode()
-	if err := env.Ledger.RecordRun(verify.Run{Command: command, Dir: cmd.Dir, ExitCode: code, Output: output.String(), Started: started}); err != nil {
+	if err := env.Ledger.RecordRun(verify.Run{Command: command, Dir: cmd.Dir, ExitCode: code, Output: output.String(), Started: started, Mark: mark}); err != nil {
 		env.Note("The command ran, but verify-on-stop will not know of it: %v", err)
 	}
 	if code != 0 {
