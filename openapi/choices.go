@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -14,10 +15,11 @@ const maxChoices = 4
 var errNotAList = errors.New(`choices must be a list, such as ["Postgres", "SQLite"]`)
 
 // ParseChoices normalises the choices of a question, which are a JSON list.
-// A string is trimmed, a number or a boolean is
-// printed, and an object gives the first of its label, description, text and
-// title. Blanks, nulls and repeats are dropped, and then the first four are
-// kept. There is one description, which may be empty, for each label.
+// A string is trimmed, and a number or a boolean is printed. An object gives the
+// first of its label, description, text, title, name and value. Any other object
+// or list gives the one value in it, or else its JSON, so that no choice
+// vanishes for its shape. Blanks, nulls and repeats are dropped, and then the first
+// four are kept. There is one description, which may be empty, for each label.
 //
 // Both results are nil for no input, for null and when no choice is left.
 // Anything else that is not a list is an error.
@@ -43,15 +45,52 @@ func ParseChoices(list json.RawMessage) (labels, descriptions []string, err erro
 }
 
 func parseChoice(item json.RawMessage) (label, description string) {
-	var object map[string]json.RawMessage
-	if json.Unmarshal(item, &object) != nil {
-		return scalar(item), ""
-	}
-	label, description = scalar(object["label"]), scalar(object["description"])
+	var object struct{ Label, Description, Text, Title, Name, Value json.RawMessage }
+	_ = json.Unmarshal(item, &object) // Any other JSON has none of these.
+	label, description = scalar(object.Label), scalar(object.Description)
 	if label != "" {
 		return label, description
 	}
-	return cmp.Or(description, scalar(object["text"]), scalar(object["title"])), ""
+	if label = cmp.Or(description, scalar(object.Text), scalar(object.Title), scalar(object.Name), scalar(object.Value)); label != "" {
+		return label, ""
+	}
+	switch values := scalarsIn(item); len(values) {
+	case 0:
+		return "", ""
+	case 1:
+		return values[0], ""
+	}
+	var compact bytes.Buffer
+	_ = json.Compact(&compact, item) // It was decoded from JSON.
+	return compact.String(), ""
+}
+
+// scalarsIn returns the values in item that are not blank, in no order. It
+// looks two levels down, and takes whatever is deeper as one value.
+func scalarsIn(item json.RawMessage) (values []string) {
+	for _, child := range children(item) {
+		for _, value := range children(child) {
+			if text := scalar(value); text != "" {
+				values = append(values, text)
+			} else if value[0] == '[' || value[0] == '{' {
+				values = append(values, string(value))
+			}
+		}
+	}
+	return values
+}
+
+// children returns the values of an object or a list. Any other JSON is its own child.
+func children(value json.RawMessage) []json.RawMessage {
+	var list []json.RawMessage
+	if json.Unmarshal(value, &list) == nil {
+		return list
+	}
+	var object map[string]json.RawMessage
+	if json.Unmarshal(value, &object) == nil {
+		return slices.Collect(maps.Values(object))
+	}
+	return []json.RawMessage{value}
 }
 
 // scalar returns a JSON string, number or boolean as text, and "" for the rest.

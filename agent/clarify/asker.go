@@ -109,11 +109,11 @@ func (a *Asker) PostAll(ctx context.Context, requests []openapi.NewQuestion) ([]
 		if len(requests) > 1 {
 			request.Group = cmp.Or(request.Group, name)
 		}
-		question, err := normalise(request, time.Now())
+		p, err := a.newPending(request)
 		if err != nil {
 			return nil, err
 		}
-		group[i] = &Pending{asker: a, question: question}
+		group[i] = p
 	}
 	for i, p := range group {
 		if err := a.submit(ctx, p); err != nil {

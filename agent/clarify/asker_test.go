@@ -1,10 +1,10 @@
 package clarify_test
 
 import (
-	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
-	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/askhook/askhook/agent/clarify"
+	"github.com/askhook/askhook/agent/internal/wire/wiretest"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -96,23 +97,91 @@ func TestACrashBeforeTheReplyNeitherLosesNorRepeatsTheQuestion(t *testing.T) {
 }
 
 func TestOnlyAHarmlessFieldIsLeftOutForAnOlderService(t *testing.T) {
-	for field, asked := range map[string]bool{"lease_seconds": true, "terminal_only": false, "detail": false, "kind": false} {
+	for field, harmless := range map[string]bool{"lease_seconds": true, "terminal_only": false, "detail": false, "kind": false} {
 		t.Run(field, func(t *testing.T) {
 			r := newRig(t)
-			r.network = func(req *http.Request) (*http.Response, error) {
-				body, _ := io.ReadAll(req.Body)
-				if req.Body = io.NopCloser(bytes.NewReader(body)); !bytes.Contains(body, []byte(field)) {
-					return http.DefaultClient.Do(req)
+			var log strings.Builder
+			r.network, r.asker.Logger = wiretest.Unaware{"host", field}.Do, slog.New(slog.NewTextHandler(&log, nil))
+			_, err := r.asker.Post(t.Context(), openapi.NewQuestion{
+				Question: "Run?", Kind: openapi.KindApproval, Detail: "ls", TerminalOnly: true, LeaseSeconds: 600, Host: "devbox", Ref: "kept",
+			})
+			stored := r.questions(0)
+			if !harmless {
+				if err == nil || !strings.Contains(err.Error(), field) || len(stored) > 0 {
+					t.Errorf("error = %v, and the service has %+v", err, stored)
+				}
+				return
+			}
+			if err != nil || len(stored) != 1 || stored[0].LeaseSeconds != 0 || stored[0].Host != "" || stored[0].Detail != "ls" || stored[0].Ref != "kept" {
+				t.Errorf("error = %v, and the service has %+v", err, stored)
+			}
+			if logged := log.String(); !strings.Contains(logged, "field=host") || !strings.Contains(logged, "field="+field) {
+				t.Errorf("the log does not name both fields:\n%s", logged)
+			}
+		})
+	}
+}
+
+func TestABadValueIsAnErrorAndIsNeverLeftOut(t *testing.T) {
+	r := newRig(t)
+	for field, question := range map[string]openapi.NewQuestion{
+		"lease_seconds": {Question: "Name?", LeaseSeconds: -1},
+		"metadata":      {Question: "Name?", Metadata: []byte(`[1]`)},
+	} {
+		if _, err := r.asker.Post(t.Context(), question); err == nil || !strings.Contains(err.Error(), field) {
+			t.Errorf("%s: error = %v", field, err)
+		}
+	}
+	if stored := r.questions(0); len(stored) > 0 {
+		t.Errorf("the service has %+v", stored)
+	}
+}
+
+func TestALongOriginIsShortenedAndStaysDistinct(t *testing.T) {
+	r := newRig(t)
+	for _, middle := range []string{"a", "b", "a"} {
+		long := strings.Repeat("한", 3000) + middle + strings.Repeat("한", 3000) + "/shop"
+		_, err := r.asker.Post(t.Context(), openapi.NewQuestion{
+			Question: "Name?", Group: long, Ref: long, SessionID: long, Agent: long, Model: long, Platform: long, Cwd: long, Host: long,
+		})
+		r.check(err)
+	}
+	stored := r.questions(3)
+	origin := func(q openapi.Question) []string {
+		return []string{q.Group, q.Ref, q.SessionID, q.Agent, q.Model, q.Platform, q.Cwd, q.Host}
+	}
+	for i, first := range origin(stored[0]) {
+		if !strings.HasSuffix(first, "/shop") || first == origin(stored[1])[i] || first != origin(stored[2])[i] {
+			t.Errorf("field %d lost its end or its identity: %.20q", i, first)
+		}
+	}
+}
+
+func TestAResumedQuestionExpiresByTheServicesClock(t *testing.T) {
+	for _, skew := range []time.Duration{-48 * time.Hour, 48 * time.Hour} {
+		synctest.Test(t, func(t *testing.T) {
+			start, serviceNow, up := time.Now(), time.Now().Add(skew), true
+			client, _ := openapi.Connect("http://127.0.0.1", "", openapi.WithHTTPClient(doer(func(*http.Request) (*http.Response, error) {
+				if !up {
+					return nil, errDown
 				}
 				reply := httptest.NewRecorder()
-				reply.WriteHeader(http.StatusUnprocessableEntity)
-				_, _ = reply.WriteString(`{"code": "invalid_request", "detail": "No.", "errors": [{"field": "` + field + `", "message": "is not a known field"}]}`)
-				return reply.Result(), nil
+				reply.Header().Set("Content-Type", "application/json")
+				reply.Header().Set("Date", serviceNow.UTC().Format(http.TimeFormat))
+				err := json.NewEncoder(reply).Encode(openapi.Question{
+					ID: "qst_1", Question: "Name?", Status: openapi.QuestionPending,
+					CreatedAt: serviceNow.Add(-time.Hour), ExpiresAt: new(serviceNow.Add(time.Minute)),
+				})
+				return reply.Result(), err
+			})))
+			pending, err := (&clarify.Asker{Service: client}).Resume(t.Context(), "qst_1")
+			if err != nil {
+				t.Fatal(err)
 			}
-			_, err := r.asker.Post(t.Context(), openapi.NewQuestion{Question: "Run?", Kind: openapi.KindApproval, Detail: "ls", TerminalOnly: true, LeaseSeconds: 600})
-			stored := r.questions(0)
-			if (err == nil) != asked || (len(stored) == 1) != asked || asked && (stored[0].LeaseSeconds != 0 || stored[0].Detail != "ls") {
-				t.Errorf("error = %v, and the service has %+v", err, stored)
+			up = false
+			result, err := pending.Wait(t.Context())
+			if waited := time.Since(start); err != nil || result.Status != openapi.QuestionExpired || waited.Round(5*time.Second) != time.Minute {
+				t.Errorf("with a skew of %s: got %s, %v after %s, want expired after a minute", skew, result.Status, err, waited)
 			}
 		})
 	}

@@ -10,9 +10,12 @@ import (
 )
 
 var lists = map[string][]string{
-	`[" a ", "", "b", "b", {"label": "c"}, 4, "e"]`:                                                                 {"a", "b", "c", "4"},
-	`[null, true, 1.50, 12345678901234567890, ["x"]]`:                                                               {"true", "1.50", "12345678901234567890"},
-	`[{"title": "t", "text": "x"}, {"label": " ", "description": "d"}, {"title": 7}, {"name": "n"}, {"label": {}}]`: {"x", "d", "7"},
+	`[" a ", "", "b", "b", {"label": "c"}, 4, "e"]`:                                                                                   {"a", "b", "c", "4"},
+	`[null, true, 1.50, 12345678901234567890, ["x"]]`:                                                                                 {"true", "1.50", "12345678901234567890", "x"},
+	`[{"title": "t", "text": "x"}, {"label": " ", "description": "d"}, {"title": 7}, {"name": "n"}, {"label": {}}]`:                   {"x", "d", "7", "n"},
+	`[{"value": "Europe"}, {"name": "Asia", "value": "as"}, {"Label": "Africa", "id": 3}, {"value": "am", "description": "America"}]`: {"Europe", "Asia", "Africa", "America"},
+	`[{"option": "a"}, {"label": {"en": "b"}}, {"id": 1, "answer": "c"}, ["d", "e"]]`:                                                 {"a", "b", `{"id":1,"answer":"c"}`, `["d","e"]`},
+	`[[], {"label": " ", "description": null}, {"label": {}}]`:                                                                        nil,
 	`[" ", null, {}]`: nil,
 	`null`:            nil,
 	``:                nil,

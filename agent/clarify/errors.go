@@ -6,7 +6,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"strings"
 
 	"github.com/askhook/askhook/openapi"
 )
@@ -33,33 +32,4 @@ func malformed(err error) bool {
 		return true
 	}
 	return false
-}
-
-// dropRejectedFields removes the fields that err complains of and that the question
-// can do without. It reports whether there were any.
-func (p *askRequest) dropRejectedFields(err error) (dropped bool) {
-	problem, ok := errors.AsType[*openapi.Problem](err)
-	if !ok || problem.Status != http.StatusUnprocessableEntity {
-		return false
-	}
-	for _, rejected := range problem.Errors {
-		if _, sent := p.fields[rejected.Field]; sent && p.canDrop(rejected) {
-			delete(p.fields, rejected.Field)
-			dropped = true
-		}
-	}
-	return dropped
-}
-
-func (p *askRequest) canDrop(rejected openapi.FieldError) bool {
-	unknown := strings.Contains(rejected.Message, "known") // The service does not know the field, as opposed to its value being bad.
-	switch rejected.Field {
-	case "question", "kind", "terminal_only": // Without one of these, an answer would mean something else.
-		return false
-	case "detail": // Nobody may be asked to allow what they are not shown.
-		return unknown && p.kind != openapi.KindApproval
-	case "choices", "timeout_seconds":
-		return unknown
-	}
-	return true
 }

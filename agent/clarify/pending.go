@@ -18,6 +18,23 @@ type Pending struct {
 	stored     bool        // the service has it, under question.ID
 	askRequest *askRequest // kept until acknowledged, so that a retry has the same key
 	reported   bool        // the resolved event has fired
+	// deadline is when the question expires, or zero. Unlike question.ExpiresAt it is
+	// on the monotonic clock, so a jump of the wall clock does not move it.
+	deadline time.Time
+}
+
+// newPending checks a request, and returns it as a question that is still to be sent.
+func (a *Asker) newPending(request openapi.NewQuestion) (*Pending, error) {
+	now := time.Now()
+	question, err := normalise(request, now)
+	if err != nil {
+		return nil, err
+	}
+	p := &Pending{asker: a, question: question}
+	if question.ExpiresAt != nil {
+		p.deadline = now.Add(question.ExpiresAt.Sub(question.CreatedAt))
+	}
+	return p, nil
 }
 
 // Result returns the question as it was last seen. Its ID changes if the
@@ -101,8 +118,8 @@ func (p *Pending) awaitTerminalOrExpiry(ctx context.Context, reader *sync.WaitGr
 // expire marks the question as expired once its time is up, in place of the service.
 func (p *Pending) expire(ctx context.Context) error {
 	var expired <-chan time.Time
-	if p.question.ExpiresAt != nil {
-		expired = time.After(time.Until(*p.question.ExpiresAt))
+	if !p.deadline.IsZero() {
+		expired = time.After(time.Until(p.deadline))
 	}
 	select {
 	case <-expired:

@@ -9,6 +9,7 @@ import (
 	"github.com/oklog/ulid/v2"
 
 	"github.com/askhook/askhook/agent/hooks"
+	"github.com/askhook/askhook/agent/internal/wire"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -53,11 +54,14 @@ func normalise(request openapi.NewQuestion, now time.Time) (openapi.Question, er
 	return q, nil
 }
 
-// requestFor returns the request that asks q for as long as it has left.
-func requestFor(q openapi.Question, now time.Time) openapi.NewQuestion {
+// requestFor returns the request that asks q for the time that it has left, if it
+// expires. What only says where q comes from is shortened to fit, so that it cannot get q refused.
+func requestFor(q openapi.Question, left time.Duration) openapi.NewQuestion {
 	request := openapi.NewQuestion{
 		Question: q.Question, MultiSelect: q.MultiSelect, TerminalOnly: q.TerminalOnly, Detail: q.Detail,
-		Group: q.Group, Ref: q.Ref, Metadata: q.Metadata,
+		Group: wire.FitName(q.Group), Ref: wire.FitName(q.Ref), Metadata: q.Metadata,
+		SessionID: wire.FitName(q.SessionID), Agent: wire.FitName(q.Agent), Model: wire.FitName(q.Model),
+		Platform: wire.FitName(q.Platform), Cwd: wire.FitPath(q.Cwd), Host: wire.FitName(q.Host),
 		TimeoutSeconds: new(q.TimeoutSeconds), LeaseSeconds: q.LeaseSeconds,
 	}
 	if q.Kind == openapi.KindQuestion {
@@ -66,9 +70,9 @@ func requestFor(q openapi.Question, now time.Time) openapi.NewQuestion {
 		request.Kind = q.Kind
 	}
 	if q.ExpiresAt != nil {
-		request.TimeoutSeconds = new(max(1, int(q.ExpiresAt.Sub(now).Round(time.Second).Seconds())))
+		request.TimeoutSeconds = new(max(1, int(left.Round(time.Second).Seconds())))
 	}
-	return From(originOf(q), request)
+	return request
 }
 
 func originOf(q openapi.Question) hooks.Origin {

@@ -1,18 +1,18 @@
 package clarify
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptrace"
 	"sync/atomic"
 	"time"
 
+	"github.com/askhook/askhook/agent/internal/wire"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -25,43 +25,43 @@ const (
 // An askRequest is the body and the idempotency key of a request to ask, so
 // sending it twice stores one question.
 type askRequest struct {
-	key    string
-	kind   openapi.QuestionKind
-	fields map[string]json.RawMessage
+	key  string
+	body *wire.Body
 }
 
-func newAskRequest(q openapi.Question) (*askRequest, error) {
-	p := &askRequest{key: rand.Text(), kind: q.Kind}
-	body, err := json.Marshal(requestFor(q, time.Now()))
+func newAskRequest(q openapi.Question, deadline time.Time) (*askRequest, error) {
+	essential := []string{"question", "kind", "terminal_only"}
+	if q.Kind == openapi.KindApproval { // Nobody may be asked to allow what they are not shown.
+		essential = append(essential, "detail")
+	}
+	body, err := wire.NewBody(requestFor(q, time.Until(deadline)), essential...)
 	if err != nil {
 		return nil, &openapi.Problem{Status: http.StatusBadRequest, Code: "invalid_request", Detail: "metadata is not valid JSON."}
 	}
-	return p, json.Unmarshal(body, &p.fields)
+	return &askRequest{key: rand.Text(), body: body}, nil
 }
 
 // post asks the service, without any fields that it turns out not to know.
 func (p *Pending) post(ctx context.Context) (err error) {
 	if p.askRequest == nil {
-		if p.askRequest, err = newAskRequest(p.question); err != nil {
+		if p.askRequest, err = newAskRequest(p.question, p.deadline); err != nil {
 			return err
 		}
 	}
-	for {
-		body, _ := json.Marshal(p.askRequest.fields) // they were decoded from JSON
-		params := &openapi.AskParams{IdempotencyKey: p.askRequest.key}
-		reply, err := p.asker.Service.AskWithBodyWithResponse(ctx, params, "application/json", bytes.NewReader(body))
-		if err != nil {
-			if dropped := p.askRequest.dropRejectedFields(err); dropped {
-				continue
-			}
-			return err
-		}
-		if reply.JSON201 == nil {
-			return fmt.Errorf("the service replied %s", reply.Status())
-		}
-		p.question.ID, p.stored, p.askRequest = reply.JSON201.ID, true, nil
-		return nil
+	params := &openapi.AskParams{IdempotencyKey: p.askRequest.key}
+	var reply *openapi.AskResponse
+	err = p.askRequest.body.Send(p.asker.logger(), func(body io.Reader) (err error) {
+		reply, err = p.asker.Service.AskWithBodyWithResponse(ctx, params, "application/json", body)
+		return err
+	})
+	if err != nil {
+		return err
 	}
+	if reply.JSON201 == nil {
+		return fmt.Errorf("the service replied %s", reply.Status())
+	}
+	p.question.ID, p.stored, p.askRequest = reply.JSON201.ID, true, nil
+	return nil
 }
 
 // fetch learns how the question stands, waiting for as long as it stays pending.
@@ -75,11 +75,24 @@ func (p *Pending) fetch(ctx context.Context, wait time.Duration) error {
 	}
 	stored := *reply.JSON200
 	if p.question.Question == "" { // resumed by its id alone
-		p.question = stored
+		p.question, p.deadline = stored, resumedDeadline(stored, reply.HTTPResponse.Header)
 	}
 	p.question.Status, p.question.CancelReason = stored.Status, stored.CancelReason
 	p.question.Answer, p.question.ResolvedAt = stored.Answer, stored.ResolvedAt
 	return nil
+}
+
+// resumedDeadline measures the time that q has left on the service's clock, which
+// may differ from this machine's. If the reply has no date, q gets its whole timeout.
+func resumedDeadline(q openapi.Question, header http.Header) time.Time {
+	if q.ExpiresAt == nil {
+		return time.Time{}
+	}
+	serviceNow, err := http.ParseTime(header.Get("Date"))
+	if err != nil {
+		serviceNow = q.CreatedAt
+	}
+	return time.Now().Add(q.ExpiresAt.Sub(serviceNow))
 }
 
 // watch returns nil once the question is settled. It gives up only when ctx
@@ -98,7 +111,7 @@ func (p *Pending) watch(ctx context.Context) error {
 		pause := time.After(minPollInterval)
 		err := openapi.Retry(ctx, func(ctx context.Context) error {
 			err := p.poll(ctx)
-			overdue := p.question.ExpiresAt != nil && time.Now().After(*p.question.ExpiresAt)
+			overdue := !p.deadline.IsZero() && time.Now().After(p.deadline)
 			if overdue && openapi.Transient(err) && ctx.Err() == nil { // The service is not there to expire it.
 				p.settle(openapi.QuestionExpired, "")
 				return nil
@@ -126,8 +139,8 @@ func (p *Pending) watch(ctx context.Context) error {
 // poll makes sure that the service has the question, and waits for it once.
 func (p *Pending) poll(ctx context.Context) error {
 	wait := longPoll
-	if p.question.ExpiresAt != nil {
-		wait = min(wait, max(0, time.Until(*p.question.ExpiresAt))+2*time.Second)
+	if !p.deadline.IsZero() {
+		wait = min(wait, max(0, time.Until(p.deadline))+2*time.Second)
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait+p.asker.serviceTimeout())
 	defer cancel()

@@ -73,7 +73,7 @@ type encodedEvent struct {
 func New(config Config) *Registry {
 	r := &Registry{log: cmp.Or(config.Logger, slog.Default()), running: map[chan struct{}]bool{}}
 	if config.Service != nil {
-		r.service = &service{client: config.Service, timeout: cmp.Or(config.ServiceTimeout, defaultServiceTimeout)}
+		r.service = &service{client: config.Service, timeout: cmp.Or(config.ServiceTimeout, defaultServiceTimeout), log: r.log}
 	}
 	for _, plugin := range config.Plugins {
 		registrar := &Registrar{plugin: plugin.ID(), mcp: config.MCP}

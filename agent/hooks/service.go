@@ -2,12 +2,13 @@ package hooks
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
+	"io"
+	"log/slog"
 	"slices"
 	"time"
 
+	"github.com/askhook/askhook/agent/internal/wire"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -18,6 +19,7 @@ const decisionMargin = 2 * time.Second
 type service struct {
 	client  *openapi.ClientWithResponses
 	timeout time.Duration
+	log     *slog.Logger
 }
 
 // publishable reports whether /v1/events takes an event type from an agent.
@@ -45,11 +47,15 @@ func (s *service) decide(ctx context.Context, encoded encodedEvent) ([]openapi.D
 	ctx, cancel := context.WithTimeout(ctx, maxTimeout+decisionMargin)
 	defer cancel()
 
-	reply, err := s.client.DecideWithResponse(ctx, request)
-	if problem, ok := errors.AsType[*openapi.Problem](err); ok && problem.Status == http.StatusUnprocessableEntity && request.TimeoutSeconds != 0 {
-		request.TimeoutSeconds = 0 // an older service may not know the field
-		reply, err = s.client.DecideWithResponse(ctx, request)
+	body, err := wire.NewBody(request, "type", "data")
+	if err != nil {
+		return nil, fmt.Errorf("encode the event: %w", err)
 	}
+	var reply *openapi.DecideResponse
+	err = body.Send(s.log, func(body io.Reader) (err error) {
+		reply, err = s.client.DecideWithBodyWithResponse(ctx, "application/json", body)
+		return err
+	})
 	if err != nil {
 		return nil, fmt.Errorf("ask for a decision: %w", err)
 	}
