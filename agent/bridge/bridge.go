@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/askhook/askhook/agent/bridge/internal/adapter"
 	"github.com/askhook/askhook/agent/bridge/internal/claude"
@@ -44,6 +45,8 @@ type Config struct {
 	// Self is a command, with its arguments, that calls Handle for the same agent
 	// on its standard input. It waits for the answers to Codex's questions.
 	Self []string
+	// Retention is how long a ledger outlasts its last use; 30 days when zero.
+	Retention time.Duration
 }
 
 // Handle reads one hook payload of the named agent (see package

@@ -1,10 +1,12 @@
 package bridge_test
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/askhook/askhook/agent/bridge/internal/bridgetest"
 )
@@ -56,4 +58,53 @@ func TestStateOnDiskKeepsItsReleasedNames(t *testing.T) {
 			t.Errorf("%s wrote: %s", agent, got)
 		}
 	}
+}
+
+func age(t *testing.T, pattern string, by time.Duration) (path string) {
+	t.Helper()
+	paths, _ := filepath.Glob(pattern)
+	if len(paths) != 1 {
+		t.Fatalf("%s matches %q", pattern, paths)
+	}
+	bridgetest.Check(t, os.Chtimes(paths[0], time.Time{}, time.Now().Add(-by)))
+	return paths[0]
+}
+
+func TestLedgersAreKeptForTheRetention(t *testing.T) {
+	const day = 24 * time.Hour
+	for _, c := range []struct {
+		retention, age        time.Duration
+		keptLedger, keptState bool
+	}{
+		{0, 29 * day, true, true},
+		{0, 31 * day, false, false},
+		{90 * day, 60 * day, true, true},
+		{day, 2 * day, false, true},
+	} {
+		r := bridgetest.New(t, "claude")
+		r.Config.Retention = c.retention
+		r.Send("user-prompt")
+		r.Send("post-tool-edit")
+		ledger, state := age(t, r.Config.Sessions+"/*.ledger.jsonl", c.age), age(t, r.Config.Sessions+"/*.bridge", c.age)
+		r.Send("session-start", bridgetest.With{"session_id": "another"})
+		_, ledgerErr := os.Stat(ledger)
+		_, stateErr := os.Stat(state)
+		if (ledgerErr == nil) != c.keptLedger || (stateErr == nil) != c.keptState {
+			t.Errorf("%+v: the ledger: %v; the state: %v", c, ledgerErr, stateErr)
+		}
+	}
+}
+
+func TestAWaitingPromptSurvivesPruningAfterAJumpOfTheClock(t *testing.T) {
+	r := bridgetest.Served(t, "claude")
+	hook := r.Start("permission-request-bash")
+	asked := r.Service.AwaitPending(1)[0]
+	state := age(t, r.Config.Sessions+"/*.bridge", 365*24*time.Hour)
+	bridgetest.Eventually(t, "the waiter to mark its state as used", func() bool {
+		info, err := os.Stat(state)
+		return err == nil && time.Since(info.ModTime()) < time.Hour
+	})
+	r.Send("session-start", bridgetest.With{"session_id": "another"})
+	r.Service.Answer(asked.ID, bridgetest.Choose("Allow"))
+	r.ExpectIn(r.Reply(hook), `"behavior":"allow"`)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/askhook/askhook/agent/bridge/internal/bridgetest"
+	"github.com/askhook/askhook/agent/internal/wire/wiretest"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -112,4 +113,12 @@ func TestAWebhookContinuesATurnThreeTimesAtMost(t *testing.T) {
 				with{"attempt": 0.0, "coding": true, "final_response": "Done.", "agent": agent.name}, with{"attempt": 1.0}, with{"attempt": 2.0}, with{"attempt": 0.0})
 		})
 	}
+}
+
+func TestAGateIsConsultedThroughAServiceThatDoesNotKnowItsTimeout(t *testing.T) {
+	r := bridgetest.Served(t, "hermes")
+	r.Gate(200, `{"action": "continue", "message": "Add a test."}`)
+	r.Connect(r.Service.URL(), openapi.WithHTTPClient(wiretest.Unaware{"timeout_seconds"}))
+	r.ExpectIn(r.Reply(r.Start("pre-verify")), "Add a test.")
+	r.ExpectIn(r.Logged(), `"field":"timeout_seconds"`)
 }

@@ -14,6 +14,9 @@ import (
 // RunCommand is the question of every approval of a shell command.
 const RunCommand = "Run this command?"
 
+// MaxDetail is the service's limit on a detail, in characters.
+const MaxDetail = 100_000
+
 // Approval returns the one question of a request for permission.
 func Approval(question, detail string) []openapi.NewQuestion {
 	return []openapi.NewQuestion{{Kind: openapi.KindApproval, Question: question, Detail: detail}}
@@ -32,12 +35,17 @@ func ToolApproval(t ToolUse, describe func(tool string, args Arguments) (questio
 	if args == nil { // The input is not a JSON object.
 		return Approval(question, string(t.Input))
 	}
-	for _, name := range slices.Sorted(maps.Keys(args)) {
+	return Approval(question, strings.TrimPrefix(detail+args.list(), "\n"))
+}
+
+// list starts each argument on a new line.
+func (a Arguments) list() (lines string) {
+	for _, name := range slices.Sorted(maps.Keys(a)) {
 		var value bytes.Buffer
-		_ = json.Compact(&value, args[name]) // It was decoded from JSON.
-		detail += "\n" + name + ": " + value.String()
+		_ = json.Compact(&value, a[name]) // It was decoded from JSON.
+		lines += "\n" + name + ": " + value.String()
 	}
-	return Approval(question, strings.TrimPrefix(detail, "\n"))
+	return lines
 }
 
 // Take removes an argument and returns it, if it is a string.
@@ -62,28 +70,4 @@ func (a Arguments) DropIfFalse(names ...string) {
 	maps.DeleteFunc(a, func(name string, value json.RawMessage) bool {
 		return slices.Contains(names, name) && string(value) == "false"
 	})
-}
-
-// Diff shows an edit, starting on a new line. If only one side ends with a line
-// break, the edit joins or splits lines of the file, so that is shown too.
-func Diff(before, after string) string {
-	const unended = "\n\\ No line break at the end"
-	removed, added := prefixLines("- ", before), prefixLines("+ ", after)
-	switch ended, ends := strings.HasSuffix(before, "\n"), strings.HasSuffix(after, "\n"); {
-	case before == "" || after == "":
-	case ended && !ends:
-		added += unended
-	case ends && !ended:
-		removed += unended
-	}
-	return removed + added
-}
-
-// prefixLines starts each line of text on a new line, after the prefix.
-func prefixLines(prefix, text string) string {
-	var lines strings.Builder
-	for line := range strings.Lines(text) {
-		lines.WriteString("\n" + prefix + strings.TrimSuffix(line, "\n"))
-	}
-	return lines.String()
 }

@@ -94,7 +94,7 @@ type ToolEnd struct {
 	Call   Call
 	Edited []string
 	// Run is a shell command whose exit code is known, or nil. The engine sets
-	// Started, and an empty Dir, from the call's [ToolStart].
+	// Started, Mark and an empty Dir, from the call's [ToolStart].
 	Run *verify.Run
 }
 

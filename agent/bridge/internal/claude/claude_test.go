@@ -1,16 +1,11 @@
 package claude_test
 
 import (
-	"bytes"
-	"encoding/json"
-	"io"
-	"net/http"
-	"net/http/httputil"
-	"net/url"
 	"strings"
 	"testing"
 
 	"github.com/askhook/askhook/agent/bridge/internal/bridgetest"
+	"github.com/askhook/askhook/agent/internal/wire/wiretest"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -228,26 +223,33 @@ func TestTheUserHearsOfAGateThatFailed(t *testing.T) {
 
 func TestAnOlderServiceIsAskedWithoutTheFieldsThatItRefuses(t *testing.T) {
 	r := bridgetest.Served(t, "claude")
-	address, err := url.Parse(r.Service.URL())
-	bridgetest.Check(t, err)
-	service := httputil.NewSingleHostReverseProxy(address)
-	r.Through(func(w http.ResponseWriter, req *http.Request) {
-		body, _ := io.ReadAll(req.Body)
-		for _, field := range []string{"host", "lease_seconds"} {
-			if req.URL.Path == "/v1/questions" && bytes.Contains(body, []byte(`"`+field+`"`)) {
-				w.WriteHeader(http.StatusUnprocessableEntity)
-				_ = json.NewEncoder(w).Encode(openapi.Problem{
-					Code: "invalid_request", Detail: "Unknown field.", Errors: []openapi.FieldError{{Field: field, Message: "is not a known field"}},
-				})
-				return
-			}
-		}
-		req.Body = io.NopCloser(bytes.NewReader(body))
-		service.ServeHTTP(w, req)
-	})
+	r.Connect(r.Service.URL(), openapi.WithHTTPClient(wiretest.Unaware{"host", "lease_seconds"}))
 	hook := r.Start("permission-request-bash")
 	r.Service.Answer(r.Service.AwaitPending(1)[0].ID, bridgetest.Choose(openapi.Allow))
 	expectAccepted(r, "permission-request-allow", hook)
+	r.ExpectIn(r.Logged(), `"field":"lease_seconds"`)
+}
+
+func TestAQuestionWithAFifthChoiceIsLeftToTheTerminal(t *testing.T) {
+	r := bridgetest.Served(t, "claude")
+	asking := func(options ...string) with {
+		return with{"tool_input": with{"questions": []with{{"question": "Which?", "options": options}}}}
+	}
+	hook := r.Start("permission-request-ask-single", asking("a", "b", "", "c", "d", "a"))
+	r.Service.Answer(r.Service.AwaitPending(1)[0].ID, bridgetest.Choose("d"))
+	r.ExpectIn(r.Reply(hook), `"Which?":"d"`)
+
+	r.Start("permission-request-ask-single", asking("a", "b", "c", "d", "e"))
+	r.Expect("terminal_only", true, r.Service.AwaitPending(1)[0].TerminalOnly)
+}
+
+func TestAPromptOfASessionWithALongIDIsShownAndWithdrawn(t *testing.T) {
+	r := bridgetest.Served(t, "claude")
+	session := with{"session_id": strings.Repeat("s", 600)}
+	r.Send("permission-request-bash", session, bridgetest.Bash(strings.Repeat("x", 100_001)))
+	r.Service.AwaitPending(1)
+	r.Send("interrupt", session)
+	r.Expect("pending questions", 0, len(r.Service.Pending()))
 }
 
 func TestOurOwnMCPToolsRaiseNoSecondPrompt(t *testing.T) {

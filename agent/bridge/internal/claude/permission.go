@@ -3,7 +3,6 @@ package claude
 import (
 	"cmp"
 	"encoding/json"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -43,7 +42,7 @@ func (p *Payload) permissionRequest() adapter.Step {
 	// A subagent may work on in the background after the turn has ended.
 	prompt := adapter.Prompt{Call: p.Call(), Wait: true, OutlivesTurn: p.Subagent != ""}
 	if p.Tool != askTool {
-		prompt.Questions = adapter.ToolApproval(p.ToolUse, describe)
+		prompt.Questions = adapter.ToolApproval(p.ToolUse, p.describe)
 		return prompt
 	}
 	for _, q := range adapter.Lenient[askInput](p.Input).Questions {
@@ -52,17 +51,12 @@ func (p *Payload) permissionRequest() adapter.Step {
 	return prompt
 }
 
-func describe(tool string, args adapter.Arguments) (question, detail string) {
+func (p *Payload) describe(tool string, args adapter.Arguments) (question, detail string) {
 	switch tool {
 	case "Bash":
 		return adapter.RunCommand, args.TakeCommand()
-	case "Edit":
-		args.DropIfFalse("replace_all")
-		path := args.Take("file_path")
-		return "Edit " + filepath.Base(path) + "?", path + adapter.Diff(args.Take("old_string"), args.Take("new_string"))
-	case "Write":
-		path := args.Take("file_path")
-		return "Write " + filepath.Base(path) + "?", path + adapter.Diff("", args.Take("content"))
+	case "Edit", "MultiEdit", "Write":
+		return p.takeEdit(tool, args).Describe(args)
 	case "ExitPlanMode":
 		delete(args, "planFilePath")
 		return "Go ahead with this plan?", args.Take("plan")

@@ -92,7 +92,7 @@ func (e *engine) awaitAnswer(ctx context.Context, question adapter.Awaited) (str
 	if e.config.Hooks.Service == nil {
 		return "", fmt.Errorf("%w: there is no service", clarify.ErrNobody)
 	}
-	ctx, stop := cancelWhenFalse(ctx, func() bool { return e.state.has(question.Marker) })
+	ctx, stop := cancelWhenFalse(ctx, func() bool { return e.state.hold(question.Marker) })
 	defer stop()
 	var pending *clarify.Pending
 	err := openapi.Retry(ctx, func(ctx context.Context) (err error) { // The service may be restarting.

@@ -8,17 +8,19 @@ import (
 	"time"
 
 	"github.com/askhook/askhook/agent/bridge/internal/adapter"
+	"github.com/askhook/askhook/agent/verify"
 	"github.com/askhook/askhook/openapi"
 )
 
 // A callStart is where and when a tool call began. It is the content of the call's marker.
 type callStart struct {
-	Dir  string    `json:"dir"`
-	Time time.Time `json:"time"`
+	Dir  string      `json:"dir"`
+	Time time.Time   `json:"time"`
+	Mark verify.Mark `json:"mark,omitempty"`
 }
 
 func (e *engine) startCall(step adapter.ToolStart) error {
-	return e.state.create(newMarker(runningCall, hashCall(step.Call)).name(), callStart{Dir: e.origin.Cwd, Time: time.Now()})
+	return e.state.create(newMarker(runningCall, hashCall(step.Call)).name(), callStart{Dir: e.origin.Cwd, Time: time.Now(), Mark: e.evidence.Mark()})
 }
 
 // withID gives a prompt's call an id if it came without one: that of the latest
@@ -50,7 +52,7 @@ func (e *engine) endCall(ctx context.Context, step adapter.ToolEnd) error {
 	}
 	err := e.evidence.RecordEdit(step.Edited...)
 	if run := step.Run; run != nil {
-		run.Dir, run.Started = cmp.Or(run.Dir, start.Dir), start.Time
+		run.Dir, run.Started, run.Mark = cmp.Or(run.Dir, start.Dir), start.Time, start.Mark
 		err = errors.Join(err, e.evidence.RecordRun(*run))
 	}
 	// If both have ids and they differ, the prompt belongs to another call with the same input.

@@ -24,10 +24,11 @@ const serviceTimeout = time.Second
 
 // Config is bridge.Config, which describes the fields.
 type Config struct {
-	Hooks    hooks.Config
-	Verify   verify.Settings
-	Sessions string
-	Self     []string
+	Hooks     hooks.Config
+	Verify    verify.Settings
+	Sessions  string
+	Self      []string
+	Retention time.Duration
 }
 
 // An engine handles one step.

@@ -2,7 +2,9 @@ package engine
 
 import (
 	"encoding/json"
+	"slices"
 
+	"github.com/askhook/askhook/agent/bridge/internal/adapter"
 	"github.com/askhook/askhook/openapi"
 	"github.com/askhook/askhook/openapi/display"
 )
@@ -11,7 +13,6 @@ import (
 const (
 	maxQuestion = 8000
 	maxChoice   = 1000
-	maxDetail   = 100_000
 )
 
 // fitToLimits shortens questions for the service, and reports whether they
@@ -26,11 +27,12 @@ func fitToLimits(questions []openapi.NewQuestion) (_ []openapi.NewQuestion, whol
 	for i := range questions {
 		q := &questions[i]
 		fit(&q.Question, maxQuestion)
-		fit(&q.Detail, maxDetail)
+		fit(&q.Detail, adapter.MaxDetail)
 		labels, descriptions, err := openapi.ParseChoices(q.Choices)
 		if err != nil || labels == nil {
 			continue // Asking reports the error.
 		}
+		whole = whole && offersAll(labels, q.Choices)
 		choices := make([]map[string]string, len(labels))
 		for j := range labels {
 			fit(&labels[j], maxChoice)
@@ -40,6 +42,17 @@ func fitToLimits(questions []openapi.NewQuestion) (_ []openapi.NewQuestion, whol
 		q.Choices, _ = json.Marshal(choices) // Strings always encode.
 	}
 	return questions, whole
+}
+
+// offersAll reports whether labels has each choice of the list. It lacks those past the fourth.
+func offersAll(labels []string, list json.RawMessage) bool {
+	for _, item := range adapter.Lenient[[]json.RawMessage](list) {
+		alone, _, _ := openapi.ParseChoices([]byte("[" + string(item) + "]"))
+		if len(alone) > 0 && !slices.Contains(labels, alone[0]) {
+			return false
+		}
+	}
+	return true
 }
 
 func shorten(text string, limit int) string {

@@ -10,6 +10,7 @@ import (
 	"github.com/askhook/askhook/agent/bridge/internal/adapter"
 	"github.com/askhook/askhook/agent/clarify"
 	"github.com/askhook/askhook/agent/hooks"
+	"github.com/askhook/askhook/agent/internal/wire"
 	"github.com/askhook/askhook/openapi"
 )
 
@@ -48,7 +49,7 @@ func (e *engine) askAndWait(ctx context.Context, m marker, questions []openapi.N
 		return nil, err
 	}
 	defer e.state.remove(m.name())
-	ctx, stop := cancelWhenFalse(ctx, func() bool { return e.state.has(m.name()) && !readerGone(e.output) })
+	ctx, stop := cancelWhenFalse(ctx, func() bool { return e.state.hold(m.name()) && !readerGone(e.output) })
 	defer stop()
 
 	results, err := e.asker(e.hooks()).AskAll(ctx, questions)
@@ -116,7 +117,7 @@ func (e *engine) withdraw(ctx context.Context, reason string) {
 	open := e.state.markers(turnPrompt, sessionPrompt)
 	for _, q := range questions {
 		key, ours := strings.CutPrefix(q.Ref, refPrefix)
-		if !ours || q.SessionID != e.origin.SessionID || slices.ContainsFunc(open, func(m marker) bool { return m.key == key }) {
+		if !ours || q.SessionID != wire.FitName(e.origin.SessionID) || slices.ContainsFunc(open, func(m marker) bool { return m.key == key }) {
 			continue
 		}
 		var local *hooks.Registry
@@ -139,7 +140,7 @@ func (e *engine) pendingQuestions(ctx context.Context) ([]openapi.Question, erro
 	ctx, cancel := context.WithTimeout(ctx, serviceTimeout)
 	defer cancel()
 	var questions []openapi.Question
-	params := openapi.ListQuestionsParams{Status: openapi.QuestionPending, SessionID: e.origin.SessionID}
+	params := openapi.ListQuestionsParams{Status: openapi.QuestionPending, SessionID: wire.FitName(e.origin.SessionID)}
 	for {
 		page, err := e.config.Hooks.Service.ListQuestionsWithResponse(ctx, &params)
 		if err != nil || page.JSON200 == nil {

@@ -25,7 +25,7 @@ const (
 )
 
 const (
-	keepSessionsFor = 30 * 24 * time.Hour
+	defaultRetention = 30 * 24 * time.Hour
 	// maxResponse keeps an event within the service's limit on a body.
 	maxResponse = 100_000
 )
@@ -42,7 +42,9 @@ func (e *engine) startSession(ctx context.Context, reason string) error {
 	}
 	e.state.remove(endedFile)
 	e.hooks().Observe(ctx, hooks.SessionStart{Origin: e.origin, Reason: reason})
-	return errors.Join(verify.Prune(e.config.Sessions, keepSessionsFor), files.Prune(e.config.Sessions, stateSuffix, keepSessionsFor))
+	retention := cmp.Or(e.config.Retention, defaultRetention)
+	// A short retention spares the state: it is no history, and removing it would end another session's open prompts.
+	return errors.Join(verify.Prune(e.config.Sessions, retention), files.Prune(e.config.Sessions, stateSuffix, max(retention, defaultRetention)))
 }
 
 func (e *engine) endSession(ctx context.Context, reason string) error {
@@ -119,7 +121,8 @@ func (e *engine) reportTurn(ctx context.Context, end hooks.TurnEnd) {
 	var running turn
 	e.state.load(turnFile, &running)
 	if running.ID != "" {
-		end.TurnID, end.DurationMS = cmp.Or(end.TurnID, running.ID), time.Since(running.Started).Milliseconds()
+		end.TurnID = cmp.Or(end.TurnID, running.ID)
+		end.DurationMS = max(0, time.Since(running.Started).Milliseconds()) // The clock may have been set back.
 	}
 	if end.FinalResponse == "" {
 		e.state.load(responseFile, &end.FinalResponse)

@@ -1,0 +1,126 @@
+package adapter
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/askhook/askhook/agent/internal/files"
+)
+
+// maxFileBytes is the size of the largest file whose lines are numbered in an approval.
+const maxFileBytes = 512 << 10
+
+// An Edit is a request to change a file.
+type Edit struct {
+	// Path is as the request gives it, and Abs is where the file lies.
+	Path, Abs    string
+	Replacements []Replacement
+	// Overwrite means that the one replacement's New becomes the whole file.
+	Overwrite bool
+}
+
+// A Replacement puts New in place of Old. With an empty Old it fills an empty or missing file.
+type Replacement struct {
+	Old, New string
+	All      bool
+}
+
+// Describe words the edit for [ToolApproval], which lists the rest of the arguments below it.
+// The detail is the path, and then the hunks of a unified diff that has every line of the request.
+// Where the file does not tell what the edit would do, the old and the new text stand in their place.
+func (e Edit) Describe(rest Arguments) (question, detail string) {
+	question = "Edit " + filepath.Base(e.Path) + "?"
+	if e.Overwrite {
+		question = "Write " + filepath.Base(e.Path) + "?"
+	}
+	plain := e.Path
+	for _, r := range e.Replacements {
+		plain += plainDiff(r.Old, r.New)
+	}
+	change, ok := e.preview()
+	if !ok {
+		return question, plain
+	}
+	diff, listed := newFileDiff(change), rest.list()
+	fitsTray := func(detail string) bool { return fitsTray(question, detail+listed) }
+
+	// A small edit gives up context, and at last its numbers, to keep the tray's Allow.
+	if fitsTray(e.Path + diff.hunks(diff.leastContext)) {
+		for context := max(usualContext, diff.leastContext); ; context-- {
+			if detail := e.Path + diff.hunks(context); fitsTray(detail) {
+				return question, detail
+			}
+		}
+	}
+	detail = e.Path + diff.hunks(max(usualContext, diff.leastContext))
+	if (fitsTray(plain) && !change.repeated) || utf8.RuneCountInString(detail+listed) > MaxDetail {
+		return question, plain
+	}
+	return question, detail
+}
+
+// A fileChange is what an edit would do to a file.
+type fileChange struct {
+	before, after string
+	quoted        map[int]bool // the lines of before, counted from 0, that the request quotes
+	repeated      bool         // one replacement applies in several places
+}
+
+// preview applies the edit to the file's text, and reports false if its effect is not certain or is none.
+func (e Edit) preview() (fileChange, bool) {
+	content, err := files.Head(e.Abs, maxFileBytes+1)
+	text := string(content)
+	unreadable := err != nil && !errors.Is(err, fs.ErrNotExist)
+	if !filepath.IsAbs(e.Abs) || unreadable || len(text) > maxFileBytes || !utf8.ValidString(text) || strings.Contains(text, "\x00") {
+		return fileChange{}, false
+	}
+	c := fileChange{before: text, after: text, quoted: map[int]bool{}}
+	if e.Overwrite {
+		c.after = e.Replacements[0].New
+		c.quote(text)
+		return c, c.after != c.before
+	}
+	for _, r := range e.Replacements {
+		if ok := c.apply(r); !ok {
+			return c, false
+		}
+		c.quote(r.Old)
+	}
+	return c, c.after != c.before
+}
+
+func (c *fileChange) apply(r Replacement) bool {
+	if r.Old == "" {
+		wasEmpty := c.after == ""
+		c.after = r.New
+		return wasEmpty
+	}
+	places := strings.Count(c.after, r.Old)
+	// An agent that deletes the end of a line may take the line break with it.
+	mayJoinLines := r.New == "" && !strings.HasSuffix(r.Old, "\n") && strings.Contains(c.after, r.Old+"\n")
+	tooLarge := len(c.after)+places*(len(r.New)-len(r.Old)) > 2*maxFileBytes
+	if places == 0 || (places > 1 && !r.All) || mayJoinLines || tooLarge {
+		return false
+	}
+	c.after, c.repeated = strings.ReplaceAll(c.after, r.Old, r.New), c.repeated || places > 1
+	return true
+}
+
+// quote marks the lines of before on which text stands.
+func (c *fileChange) quote(text string) {
+	line, rest := 0, c.before
+	for text != "" {
+		skipped, after, found := strings.Cut(rest, text)
+		if !found {
+			return
+		}
+		line += strings.Count(skipped, "\n")
+		for i := range strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1 {
+			c.quoted[line+i] = true
+		}
+		line, rest = line+strings.Count(text, "\n"), after
+	}
+}
