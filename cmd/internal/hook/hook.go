@@ -94,7 +94,10 @@ func (p Program) handle(ctx context.Context, dir home.Dir, agent string, stdin i
 		drain(stdin)
 		return err
 	}
-	cfg := bridge.Config{Hooks: p.ShellHooks(settings, log), Verify: VerifySettings(settings), Sessions: dir.Path("sessions"), Self: p.command(agent)}
+	cfg := bridge.Config{
+		Hooks: p.ShellHooks(settings, log), Verify: VerifySettings(settings),
+		Sessions: dir.Path("sessions"), Retention: settings.Retention, Self: p.command(agent),
+	}
 	cfg.Hooks.Service, err = dir.Client(openapi.RoleAgent, "", config.CertFile)
 	if err != nil {
 		log.Warn("service not found", "error", err)

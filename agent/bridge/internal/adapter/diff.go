@@ -1,58 +1,98 @@
 package adapter
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/pmezard/go-difflib/difflib"
-
-	"github.com/askhook/askhook/openapi/display"
+	"github.com/aymanbagabas/go-udiff/lcs"
 )
 
-// usualContext is how many unchanged lines stand on each side of a change.
-const usualContext = 3
+// A diffLine is one line of a unified diff.
+type diffLine struct {
+	sign byte // ' ', '-' or '+'
+	text string
+	// before and after count the lines above it, in the old and in the new file.
+	before, after int
+	// quoted means that the request has this line, so it is shown even if it is unchanged.
+	quoted bool
+}
 
-// A fileDiff compares a file's lines before and after an edit.
+// A fileDiff holds every line of a file, before and after a change.
 type fileDiff struct {
-	before, after []string
-	// leastContext is the context that it takes to show every line that the request quotes.
-	leastContext int
+	lines         []diffLine
+	before, after int
 }
 
-func newFileDiff(c fileChange) fileDiff {
-	d := fileDiff{before: diffLines(c.before), after: diffLines(c.after)}
-	runs := difflib.NewMatcher(d.before, d.after).GetOpCodes()
-	for i, run := range runs {
-		for line := run.I1; run.Tag == 'e' && line < run.I2; line++ {
-			toChange := len(d.before)
-			if i > 0 {
-				toChange = line - run.I1 + 1
-			}
-			if i < len(runs)-1 {
-				toChange = min(toChange, run.I2-line)
-			}
-			if c.quoted[line] {
-				d.leastContext = max(d.leastContext, toChange)
-			}
+// compare adds the next part of the file. The library bounds its effort: past about a
+// hundred differences it replaces the middle as a whole, so give it small parts.
+func (d *fileDiff) compare(before, after string) {
+	old, fresh := slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after))
+	done := 0
+	for _, change := range lcs.DiffLines(old, fresh) {
+		d.add(' ', old[done:change.Start]...)
+		d.add('-', old[change.Start:change.End]...)
+		d.add('+', fresh[change.ReplStart:change.ReplEnd]...)
+		done = change.End
+	}
+	d.add(' ', old[done:]...)
+}
+
+func (d *fileDiff) add(sign byte, lines ...string) {
+	for _, text := range lines {
+		d.lines = append(d.lines, diffLine{sign: sign, text: text, before: d.before, after: d.after})
+		if sign != '+' {
+			d.before++
+		}
+		if sign != '-' {
+			d.after++
 		}
 	}
-	return d
 }
 
-// diffLines splits text into lines as a unified diff prints them.
-func diffLines(text string) (lines []string) {
-	for line := range strings.Lines(text) {
-		if !strings.HasSuffix(line, "\n") {
-			line += "\n\\ No newline at end of file\n"
+// hunks prints the changes with that many lines of context, and the quoted lines. It starts on a
+// new line. The library's own printer cannot keep chosen lines, and misnumbers hunks with no context.
+func (d *fileDiff) hunks(context int) string {
+	shown := make([]bool, len(d.lines)+1)
+	for i, line := range d.lines {
+		shown[i] = shown[i] || line.quoted
+		for j := max(0, i-context); line.sign != ' ' && j <= min(i+context, len(d.lines)-1); j++ {
+			shown[j] = true
 		}
-		lines = append(lines, line)
 	}
-	return lines
+	var out strings.Builder
+	for start := 0; start < len(d.lines); start++ {
+		if length := slices.Index(shown[start:], false); length > 0 {
+			writeHunk(&out, d.lines[start:start+length])
+			start += length
+		}
+	}
+	return out.String()
 }
 
-// hunks returns the unified diff without its file names, starting on a new line.
-func (d fileDiff) hunks(context int) string {
-	text, _ := difflib.GetUnifiedDiffString(difflib.UnifiedDiff{A: d.before, B: d.after, Context: context}) // It writes to memory.
-	return "\n" + strings.TrimSuffix(text, "\n")
+func writeHunk(out *strings.Builder, lines []diffLine) {
+	counts := map[byte]int{}
+	for _, line := range lines {
+		counts[line.sign]++
+	}
+	fmt.Fprintf(out, "\n@@ -%s +%s @@", lineRange(lines[0].before, counts[' ']+counts['-']), lineRange(lines[0].after, counts[' ']+counts['+']))
+	for _, line := range lines {
+		text, ended := strings.CutSuffix(line.text, "\n")
+		fmt.Fprintf(out, "\n%c%s", line.sign, text)
+		if !ended {
+			out.WriteString("\n\\ No newline at end of file")
+		}
+	}
+}
+
+func lineRange(above, count int) string {
+	switch count {
+	case 0:
+		return fmt.Sprintf("%d,0", above)
+	case 1:
+		return fmt.Sprint(above + 1)
+	}
+	return fmt.Sprintf("%d,%d", above+1, count)
 }
 
 // plainDiff shows a replacement with no line numbers, starting on a new line. If only one
@@ -77,33 +117,4 @@ func prefixLines(prefix, text string) string {
 		lines.WriteString("\n" + prefix + strings.TrimSuffix(line, "\n"))
 	}
 	return lines.String()
-}
-
-// fitsTray estimates whether the tray's menu shows all of an approval, which it must to offer
-// Allow. It only chooses between wordings: the tray decides for itself what it has shown.
-func fitsTray(question, detail string) bool {
-	const trayRows, trayColumns = 8, 58
-	rows := 0
-	for line := range strings.Lines(question + "\n" + detail) {
-		line = strings.ReplaceAll(display.Visible(strings.TrimSuffix(line, "\n")), "\t", "    ")
-		for first := true; first || line != ""; first = false {
-			if rows++; rows > trayRows {
-				return false
-			}
-			row := display.Head(line, trayColumns, columns)
-			if space := strings.LastIndexByte(row, ' '); row != line && space >= len(row)/2 {
-				row = row[:space+1]
-			}
-			line = line[len(row):]
-		}
-	}
-	return true
-}
-
-func columns(r rune) int {
-	const firstWideScript = 0x1100
-	if r < firstWideScript {
-		return 1
-	}
-	return 2
 }

@@ -4,14 +4,19 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/askhook/askhook/agent/internal/files"
 )
 
-// maxFileBytes is the size of the largest file whose lines are numbered in an approval.
-const maxFileBytes = 512 << 10
+const (
+	// maxFileBytes is the size of the largest file whose lines are numbered in an approval.
+	maxFileBytes = 512 << 10
+	// usualContext is how many unchanged lines stand on each side of a change.
+	usualContext = 3
+)
 
 // An Edit is a request to change a file.
 type Edit struct {
@@ -44,22 +49,32 @@ func (e Edit) Describe(rest Arguments) (question, detail string) {
 	if !ok {
 		return question, plain
 	}
-	diff, listed := newFileDiff(change), rest.list()
-	fitsTray := func(detail string) bool { return fitsTray(question, detail+listed) }
+	diff, listed := e.diff(change), rest.list()
 
 	// A small edit gives up context, and at last its numbers, to keep the tray's Allow.
-	if fitsTray(e.Path + diff.hunks(diff.leastContext)) {
-		for context := max(usualContext, diff.leastContext); ; context-- {
-			if detail := e.Path + diff.hunks(context); fitsTray(detail) {
-				return question, detail
-			}
+	for context := usualContext; context >= 0; context-- {
+		if detail := e.Path + diff.hunks(context); fitsTray(question, detail+listed) {
+			return question, detail
 		}
 	}
-	detail = e.Path + diff.hunks(max(usualContext, diff.leastContext))
-	if (fitsTray(plain) && !change.repeated) || utf8.RuneCountInString(detail+listed) > MaxDetail {
+	detail = e.Path + diff.hunks(usualContext)
+	if (fitsTray(question, plain+listed) && !change.repeated) || utf8.RuneCountInString(detail+listed) > MaxDetail {
 		return question, plain
 	}
 	return question, detail
+}
+
+func (e Edit) diff(c fileChange) *fileDiff {
+	var d fileDiff
+	if c.repeated && len(e.Replacements) == 1 {
+		c.compareEachPlace(&d, e.Replacements[0])
+	} else {
+		d.compare(c.before, c.after)
+	}
+	for i, line := range d.lines {
+		d.lines[i].quoted = c.quoted[line.before]
+	}
+	return &d
 }
 
 // A fileChange is what an edit would do to a file.
@@ -122,5 +137,25 @@ func (c *fileChange) quote(text string) {
 			c.quoted[line+i] = true
 		}
 		line, rest = line+strings.Count(text, "\n"), after
+	}
+}
+
+// compareEachPlace compares each run of quoted lines by itself, so that any number of places stay apart.
+func (c *fileChange) compareEachPlace(d *fileDiff, r Replacement) {
+	lines := slices.Collect(strings.Lines(c.before))
+	var before, after strings.Builder
+	for start, end := 0, 1; start < len(lines); start, end = end, end+1 {
+		for c.quoted[start] && c.quoted[end] {
+			end++
+		}
+		run := strings.Join(lines[start:end], "")
+		before.WriteString(run)
+		after.WriteString(strings.ReplaceAll(run, r.Old, r.New))
+		// A run that has lost its line break goes on into the next.
+		if after.Len() == 0 || strings.HasSuffix(after.String(), "\n") || end == len(lines) {
+			d.compare(before.String(), after.String())
+			before.Reset()
+			after.Reset()
+		}
 	}
 }

@@ -38,7 +38,7 @@ func TestAnEditIsShownAsAUnifiedDiff(t *testing.T) {
 		"one that cannot fit has three lines": {"Edit", twenty, edit(numbered("", 10, 16), "a\n"),
 			"@@ -7,13 +7,7 @@\n" + numbered(" ", 7, 9) + numbered("-", 10, 16) + "+a\n" + numbered(" ", 17, 19)},
 		"every quoted line is shown": {"Edit", twenty, edit(numbered("", 5, 10), numbered("", 5, 9)+"a\n"),
-			"@@ -5,11 +5,11 @@\n" + numbered(" ", 5, 9) + "-line 10\n+a\n" + numbered(" ", 11, 15)},
+			"@@ -5,9 +5,9 @@\n" + numbered(" ", 5, 9) + "-line 10\n+a\n" + numbered(" ", 11, 13)},
 		"replace_all shows every place": {"Edit", "x\n" + twenty + "x\n", with{"old_string": "x", "new_string": "y\nz", "replace_all": true},
 			"@@ -1,4 +1,5 @@\n-x\n+y\n+z\n" + numbered(" ", 1, 3) + "@@ -19,4 +20,5 @@\n" + numbered(" ", 18, 20) + "-x\n+y\n+z\nreplace_all: true"},
 		"a lost line break": {"Edit", "a\n", edit("a\n", "a"), "@@ -1 +1 @@\n-a\n+a\n\\ No newline at end of file"},
@@ -71,6 +71,15 @@ func TestAnEditIsShownAsAUnifiedDiff(t *testing.T) {
 				t.Errorf("got:\n%.2000s\nwant:\n%s", got, want)
 			}
 		})
+	}
+}
+
+func TestReplaceAllKeepsHundredsOfPlacesApart(t *testing.T) {
+	dir := t.TempDir()
+	bridgetest.Check(t, os.WriteFile(filepath.Join(dir, "f.txt"), []byte(strings.Repeat(numbered("", 1, 9)+"x\n", 300)), 0o600))
+	got := detailOf(t, dir, "Edit", with{"file_path": "f.txt", "old_string": "x", "new_string": "y\nz", "replace_all": true})
+	if strings.Count(got, "\n-") != 300 || strings.Count(got, "\n@@") != 300 || !strings.Contains(got, "@@ -2997,4 +3296,5 @@") {
+		t.Errorf("got:\n%.2000s", got)
 	}
 }
 
