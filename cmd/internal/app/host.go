@@ -38,12 +38,8 @@ func (h *Host) Ensure(ctx context.Context) {
 	if (err == nil && !access.Local) || home.Getenv("URL") != "" || home.Getenv("TOKEN") != "" {
 		return // The user has named a service.
 	}
-	if address, _ := h.app.runningService(ctx); address != "" {
-		return
-	}
-	service, err := h.open(ctx)
-	if errors.Is(err, server.ErrInUse) { // Another process is just starting one.
-		h.app.awaitService(ctx, hostStartTimeout)
+	service, err := h.app.openUnlessRunning(ctx, hostStartTimeout, h.open)
+	if errors.Is(err, server.ErrInUse) || (service == nil && err == nil) {
 		return
 	}
 	if err != nil {
@@ -112,13 +108,26 @@ func (a *App) runningService(ctx context.Context) (string, *openapi.ClientWithRe
 	return service.URL, client
 }
 
-// awaitService is runningService for a service that may still be starting.
-func (a *App) awaitService(ctx context.Context, timeout time.Duration) (address string, admin *openapi.ClientWithResponses) {
+// openUnlessRunning opens a service, or returns nil if this home's is running. While another
+// process has the store and does not answer, it is starting or stopping, so both are tried again.
+func (a *App) openUnlessRunning(ctx context.Context, timeout time.Duration, open func(context.Context) (*server.Server, error)) (service *server.Server, err error) {
+	waitUntil(ctx, timeout, func(context.Context) bool { // The timeout must not cut a slow start short.
+		if _, admin := a.runningService(ctx); admin != nil {
+			err = nil
+			return true
+		}
+		service, err = open(ctx)
+		return !errors.Is(err, server.ErrInUse)
+	})
+	return service, err
+}
+
+// awaitService waits for a service that is starting.
+func (a *App) awaitService(ctx context.Context, timeout time.Duration) {
 	waitUntil(ctx, timeout, func(ctx context.Context) bool {
-		address, admin = a.runningService(ctx)
+		_, admin := a.runningService(ctx)
 		return admin != nil
 	})
-	return address, admin
 }
 
 func waitUntil(ctx context.Context, timeout time.Duration, done func(context.Context) bool) {

@@ -17,24 +17,26 @@ import (
 	"github.com/askhook/askhook/server"
 )
 
+// lockTimeout is how long Up waits for the store. It outlasts a service that is stopping.
+const lockTimeout = 15 * time.Second
+
 // Up runs the service and the tray until ctx ends. If this home's service runs
 // already, it runs the tray alone.
-func (a *App) Up(ctx context.Context, out terminal.Streams) (err error) {
-	var service *server.Server
-	address, admin := a.runningService(ctx)
-	if admin == nil {
-		service, err = a.open(ctx, a.settings.Listen)
+func (a *App) Up(ctx context.Context, out terminal.Streams) error {
+	service, err := a.openUnlessRunning(ctx, lockTimeout, func(ctx context.Context) (*server.Server, error) {
+		return a.open(ctx, a.settings.Listen)
+	})
+	if err != nil {
+		return err
 	}
-	if errors.Is(err, server.ErrInUse) { // Another process may be just starting one.
-		address, admin = a.awaitService(ctx, 3*time.Second)
-	}
-	if admin != nil {
+	if service == nil {
+		address, admin := a.runningService(ctx)
+		if admin == nil {
+			return errors.New("the service that was running has just stopped. Run `askhook up` again")
+		}
 		out.Say("askhook is already running at %s.", address)
 		showQuestions(ctx, out, address, admin)
 		return nil
-	}
-	if err != nil {
-		return err
 	}
 	out.Say("askhook is running at %s. Ctrl-C stops it.", service.URL())
 
