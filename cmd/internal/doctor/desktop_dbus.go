@@ -12,11 +12,14 @@ import (
 	"github.com/askhook/askhook/cmd/internal/home"
 )
 
-func checkDesktop(ctx context.Context, dir home.Dir) []Finding {
+func checkDesktop(ctx context.Context, dir home.Dir, can rights) []Finding {
 	const c check = "desktop"
 	if os.Getenv("DISPLAY") == "" && os.Getenv("WAYLAND_DISPLAY") == "" {
-		return []Finding{c.skipped("there is no desktop here, so no tray and no notifications",
-			"Answer with `askhook answer`, in the inbox (`askhook open`), or from the tray of another machine.")}
+		fix := "Answer with `askhook answer`, in the inbox (`askhook open`), or from the tray of another machine."
+		if !can.answer {
+			fix = answerElsewhere
+		}
+		return []Finding{c.skipped("there is no desktop here, so no tray and no notifications", fix)}
 	}
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
@@ -32,7 +35,7 @@ func checkDesktop(ctx context.Context, dir home.Dir) []Finding {
 		return []Finding{c.failed("the session bus cannot be reached: "+err.Error(),
 			"Run askhook inside your desktop session, where DBUS_SESSION_BUS_ADDRESS is set.")}
 	}
-	return []Finding{checkTray(dir), checkTrayHost(ctx, bus), checkNotifications(ctx, bus)}
+	return []Finding{checkTray(dir, can), checkTrayHost(ctx, bus), checkNotifications(ctx, bus)}
 }
 
 func checkTrayHost(ctx context.Context, bus *dbus.Conn) Finding {

@@ -52,7 +52,7 @@ func Run(ctx context.Context, dir home.Dir) []Finding {
 	return slices.Concat(
 		[]Finding{checkSettings(dir)},
 		checkService(ctx, dir),
-		checkDesktop(ctx, dir),
+		checkDesktop(ctx, dir, rightsOf(ctx, dir)),
 		checkAgents(ctx, dir),
 		[]Finding{checkHookLog(dir, time.Now())},
 	)

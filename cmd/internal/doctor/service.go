@@ -51,7 +51,7 @@ func checkService(ctx context.Context, dir home.Dir) []Finding {
 	}
 	if problem, ok := errors.AsType[*openapi.Problem](err); ok && problem.Status == http.StatusUnauthorized {
 		return []Finding{c.failed(fmt.Sprintf("%s refuses the %s token: %v", access.URL, role, err),
-			"Unset ASKHOOK_TOKEN, or make a token with `askhook token create` there and give it to `askhook login`.")}
+			"Unset ASKHOOK_TOKEN, or have an admin make a token with `askhook token create`, and give it to `askhook login`.")}
 	}
 	if err != nil {
 		return []Finding{c.failed(fmt.Sprintf("%s does not answer: %v", access.URL, err), restart)}
@@ -70,7 +70,7 @@ func checkService(ctx context.Context, dir home.Dir) []Finding {
 
 func checkDelivery(ctx context.Context, dir home.Dir) []Finding {
 	const c check = "delivery"
-	const there = "On the service's machine, run `askhook endpoint test ID`."
+	const there = "An admin can test one with `askhook endpoint test ID`, on the service's machine."
 	access, err := dir.Access(openapi.RoleAdmin, "")
 	if err != nil {
 		return []Finding{c.skipped("there is no admin token here", there)}

@@ -6,15 +6,22 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/askhook/askhook/cmd/internal/home"
+	"github.com/askhook/askhook/openapi"
 )
 
 // checkTray looks at the lock that a running askhook-tray holds.
-func checkTray(dir home.Dir) Finding {
+func checkTray(dir home.Dir, can rights) Finding {
 	const c check = "tray"
 	lock := flock.New(dir.Path("tray.lock"), flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()
 	if free, err := lock.TryRLock(); err == nil && !free {
 		return c.ok("askhook-tray is running")
+	}
+	if !can.answer {
+		return c.skipped("askhook-tray is not running", answerElsewhere)
+	}
+	if access, err := dir.Access(openapi.RoleResponder, ""); err == nil && !access.Local { // `askhook up` would show another service's questions.
+		return c.warning("askhook-tray is not running", "Start it with `askhook-tray`.")
 	}
 	return c.warning("askhook-tray is not running", "Start it with `askhook up`. `askhook autostart on` starts it at each login.")
 }
