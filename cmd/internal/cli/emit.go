@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -41,14 +42,8 @@ func emitCommand(e *env) *cobra.Command {
 }
 
 func (e *env) publish(ctx context.Context, client *apiClient, params openapi.PublishParams, event openapi.NewEvent, asJSON bool) error {
-	// The generated client would rewrite <, > and & inside the data.
-	var body bytes.Buffer
-	encoder := json.NewEncoder(&body)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(event); err != nil {
-		return err
-	}
-	reply, err := client.PublishWithBodyWithResponse(ctx, &params, "application/json", &body)
+	body := verbatimBody(event.Type, event.Data)
+	reply, err := client.PublishWithBodyWithResponse(ctx, &params, "application/json", body)
 	if err != nil {
 		return err
 	}
@@ -56,6 +51,13 @@ func (e *env) publish(ctx context.Context, client *apiClient, params openapi.Pub
 		return e.printJSON(reply.JSON202)
 	}
 	return e.Println(reply.JSON202.ID)
+}
+
+// verbatimBody encodes an event with its data byte for byte. An encoder would
+// compact the data, and the generated client would rewrite <, > and & too.
+func verbatimBody(eventType string, data json.RawMessage) io.Reader {
+	quoted, _ := json.Marshal(eventType) // Strings always encode.
+	return bytes.NewReader(fmt.Appendf(nil, `{"type":%s,"data":%s}`, quoted, data))
 }
 
 // readObject returns the JSON object in an argument, or for "-" the one on

@@ -117,7 +117,7 @@ func TestEmitReadsJSONAsWindowsSavesIt(t *testing.T) {
 		"UTF-16":          rig.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(saved))(t),
 	} {
 		id := strings.TrimSpace(service.Pipe(text, "emit", "report.ready", "-").OK())
-		if got := rig.Must(service.Admin.GetEventWithResponse(t.Context(), id))(t).JSON200.Data; string(got) != `{"name":"café 😀"}` {
+		if got := rig.Must(service.Admin.GetEventWithResponse(t.Context(), id))(t).JSON200.Data; string(got) != strings.TrimSpace(saved) {
 			t.Errorf("%s: stored %s", name, got)
 		}
 	}

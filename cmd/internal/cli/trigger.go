@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -90,7 +91,10 @@ func webhookExamples() (map[string]json.RawMessage, error) {
 	}
 	examples := map[string]json.RawMessage{}
 	for name, webhook := range spec.Webhooks {
-		examples[name] = webhook.Post.RequestBody.Content["application/json"].Example.Data
+		var compact bytes.Buffer
+		if json.Compact(&compact, webhook.Post.RequestBody.Content["application/json"].Example.Data) == nil {
+			examples[name] = compact.Bytes()
+		}
 	}
 	return examples, nil
 }
