@@ -99,3 +99,23 @@ func TestAFullLogKeepsOneOlderCopy(t *testing.T) {
 		t.Errorf("got %d problems, want the second and the third", len(got))
 	}
 }
+
+func TestLedgersArePrunedAtTheRetentionOfTheSettings(t *testing.T) {
+	forBothPrograms(t, func(t *testing.T, call caller) {
+		user := rig.NewHome(t)
+		ledger := user.Path("sessions", "old.ledger.jsonl")
+		rig.Check(t, os.MkdirAll(filepath.Dir(ledger), 0o700))
+		rig.Check(t, os.WriteFile(ledger, nil, 0o600))
+		rig.Check(t, os.Chtimes(ledger, time.Time{}, time.Now().Add(-60*24*time.Hour)))
+		for _, c := range []struct {
+			retention string
+			kept      bool
+		}{{"90d", true}, {"45d", false}} {
+			user.Write("config.yaml", "retention: "+c.retention+"\n")
+			call(user, "claude", sessionStart).OK()
+			if _, err := os.Stat(ledger); (err == nil) != c.kept {
+				t.Errorf("with a retention of %s: %v", c.retention, err)
+			}
+		}
+	})
+}
