@@ -57,11 +57,16 @@ func (e Edit) Describe(rest Arguments) (question, detail string) {
 			return question, detail
 		}
 	}
-	detail = e.Path + diff.hunks(usualContext)
-	if (fitsTray(question, plain+listed) && !change.repeated) || utf8.RuneCountInString(detail+listed) > MaxDetail {
+	if fitsTray(question, plain+listed) && !change.repeated {
 		return question, plain
 	}
-	return question, detail
+	// A huge one does the same to stay whole, and so answerable.
+	for _, context := range []int{usualContext, 0} {
+		if detail := e.Path + diff.hunks(context); utf8.RuneCountInString(detail+listed) <= MaxDetail {
+			return question, detail
+		}
+	}
+	return question, plain
 }
 
 func (e Edit) diff(c fileChange) *fileDiff {
