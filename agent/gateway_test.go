@@ -31,7 +31,7 @@ func (p *sessionEnds) Register(r *hooks.Registrar) error {
 }
 
 func TestTheGatewayClosesTheLongestIdleSessionAndResumesItLater(t *testing.T) {
-	url := serve(t, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+	url := serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, "data: {\"choices\": [{\"delta\": {\"content\": \"Hello.\"}}]}\n\ndata: [DONE]\n\n")
 	}))
 	ends, release := &sessionEnds{}, make(chan struct{})
