@@ -67,7 +67,7 @@ func New(config Config) *API {
 
 	e.Binder = newBinder()
 	e.HTTPErrorHandler = a.writeError
-	e.Use(a.instrument, a.checkOrigin, new(largeReplies).limit)
+	e.Use(a.instrument, a.checkOrigin, newLargeReplies().limit)
 
 	guards := map[string][]echo.MiddlewareFunc{}
 	for operation, roles := range operationRoles {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/labstack/echo/v4"
+	"golang.org/x/sync/semaphore"
 )
 
 const (
@@ -14,22 +15,51 @@ const (
 	largeReplyBytes = 256 << 10
 	// maxUnreadBytes bounds the large replies that wait for their readers, all together.
 	maxUnreadBytes = 32 << 20
+	// maxBuilding bounds the lists that are being made into replies, which takes several copies of each.
+	maxBuilding = 2
 )
 
 // largeReplies bounds the memory that stalled readers can hold. A reply stays in memory until its
 // reader has taken it, so past maxUnreadBytes the one that has waited longest is cut off.
 type largeReplies struct {
+	// Lists that may scan a table wait apart, so that they cannot delay the list of questions.
+	buildingScans, buildingQuestions *semaphore.Weighted
+
 	mu     sync.Mutex
 	unread []*limitedWriter // oldest first
 	bytes  int
 }
 
+func newLargeReplies() *largeReplies {
+	return &largeReplies{buildingScans: semaphore.NewWeighted(maxBuilding), buildingQuestions: semaphore.NewWeighted(maxBuilding)}
+}
+
+// building returns the semaphore to hold until a request's reply begins, or nil if it needs none.
+func (l *largeReplies) building(c echo.Context) *semaphore.Weighted {
+	switch path := c.Path(); {
+	case path == "/v1/questions" && c.QueryParam("search") == "":
+		return l.buildingQuestions
+	case path == "/v1/questions", path == "/v1/events", path == "/v1/deliveries":
+		return l.buildingScans
+	}
+	return nil
+}
+
 // limit is middleware for the requests that can ask for much and send little.
 func (l *largeReplies) limit(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		if c.Request().Method == http.MethodGet {
-			c.Response().Writer = &limitedWriter{ResponseWriter: c.Response().Writer, replies: l}
+		if c.Request().Method != http.MethodGet {
+			return next(c)
 		}
+		if building := l.building(c); building != nil {
+			if err := building.Acquire(c.Request().Context(), 1); err != nil {
+				return err
+			}
+			built := sync.OnceFunc(func() { building.Release(1) })
+			defer built()
+			c.Response().Before(built)
+		}
+		c.Response().Writer = &limitedWriter{ResponseWriter: c.Response().Writer, replies: l}
 		return next(c)
 	}
 }

@@ -64,21 +64,22 @@ func askWhilePruning(t *testing.T, service *rig.Service, driver, address string)
 
 	service.Restart()
 	start := time.Now()
-	var slowest time.Duration
+	var asks []time.Duration
 	for left := events; left > 0; time.Sleep(20 * time.Millisecond) {
 		asked := time.Now()
 		service.Ask(openapi.NewQuestion{Question: "Go on?"})
-		slowest = max(slowest, time.Since(asked))
+		asks = append(asks, time.Since(asked))
 		rig.Check(t, db.QueryRow("SELECT count(*) FROM events WHERE type = 'bench.old'").Scan(&left))
 		if time.Since(start) > 2*time.Minute {
 			t.Fatalf("%d old events are left", left)
 		}
 	}
 	note(t, fmt.Sprintf("pruning %d deliveries", events*endpoints), time.Since(start).Seconds(), "s")
-	atMost(t, "slowest ask", milliseconds(slowest), 500, "ms")
+	note(t, "ask, p50", milliseconds(percentile(asks, 50)), "ms")
+	atMost(t, "slowest ask", milliseconds(slices.Max(asks)), 500, "ms")
 }
 
-// TestPostgresAtRest watches two services that have nothing to send, on a server each.
+// TestPostgresAtRest watches services that have nothing that they may send.
 func TestPostgresAtRest(t *testing.T) {
 	t.Run("Idle", func(t *testing.T) {
 		postgres, receiver := rig.StartPostgres(t), rig.NewReceiver(t, nil)
