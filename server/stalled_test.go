@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"context"
 	"crypto/rand"
 	"io"
 	"net"
@@ -41,22 +42,22 @@ func TestStalledReadersOfLargeRepliesAreCutOffOldestFirst(t *testing.T) {
 	for range 5 {
 		r.publishLarge()
 	}
-	transport := &http.Transport{DisableKeepAlives: true, Dial: func(network, address string) (net.Conn, error) {
+	transport := &http.Transport{DisableKeepAlives: true, DialContext: func(_ context.Context, network, address string) (net.Conn, error) {
 		conn := must(net.Dial(network, address))
 		return conn, conn.(*net.TCPConn).SetReadBuffer(128 << 10)
 	}}
-	var stalled []*http.Response
+	var stalled []io.Reader
 	for range 10 {
 		request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, r.URL()+"/v1/events", nil))
 		request.Header.Set("Authorization", "Bearer "+r.AdminToken())
-		response := must(transport.RoundTrip(request)) //nolint:bodyclose // The next line closes it.
+		response := must(transport.RoundTrip(request))
 		defer response.Body.Close()
-		stalled = append(stalled, response)
+		stalled = append(stalled, response.Body)
 	}
-	if _, err := io.ReadAll(stalled[len(stalled)-1].Body); err != nil {
+	if _, err := io.ReadAll(stalled[len(stalled)-1]); err != nil {
 		t.Errorf("the newest reader: %v", err)
 	}
-	if _, err := io.ReadAll(stalled[0].Body); err == nil {
+	if _, err := io.ReadAll(stalled[0]); err == nil {
 		t.Error("the oldest reader's reply was kept")
 	}
 }

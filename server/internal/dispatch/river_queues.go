@@ -126,7 +126,8 @@ func (w *worker) serveQueue(sending context.Context, q *activeQueue, workers int
 	// first call, whose context has ended, only stops the fetching.
 	_ = w.client.Queues().Remove(q.open, q.Name)
 	q.working.Lock()
-	q.working.Unlock()                            //nolint:gocritic,staticcheck // Taking the lock waits for the workers.
+	q.working.Unlock() //nolint:staticcheck // Taking the lock waits for the workers.
+
 	_ = w.client.Queues().Remove(sending, q.Name) // If it is cut short, Stop ends the queue.
 
 	w.queues.active.Delete(q.Name)
