@@ -50,7 +50,7 @@ func TestStalledReadersOfLargeRepliesAreCutOffOldestFirst(t *testing.T) {
 	for range 10 {
 		request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, r.URL()+"/v1/events", nil))
 		request.Header.Set("Authorization", "Bearer "+r.AdminToken())
-		response := must(transport.RoundTrip(request))
+		response := must(transport.RoundTrip(request)) //nolint:bodyclose // The next line closes it.
 		defer response.Body.Close()
 		stalled = append(stalled, response.Body)
 	}
