@@ -154,6 +154,16 @@ func (w *worker) Work(ctx context.Context, claimed *river.Job[store.RiverJob]) e
 		return river.JobSnooze(0)
 	}
 
+	if queue.workers == probeWorkers && workersFor(queue.RiverQueue, slot.endpoint, time.Now()) > probeWorkers {
+		// Probing has just ended. An attempt here would delay the queue's restart with more workers.
+		lim.release(slot)
+		return river.JobSnooze(0)
+	}
+	if slot.endpoint.Health.Probing() && !queue.Urgent() {
+		var done func()
+		ctx, done = queue.probeContext(ctx)
+		defer done()
+	}
 	job, err := w.loader.job(args.Seq, due)
 	if err != nil {
 		lim.release(slot)

@@ -29,12 +29,25 @@ const (
 type activeQueue struct {
 	store.RiverQueue
 	limiter *limiter
+	workers int
 	// open ends when the queue is to stop. Jobs that wait for a slot then go back to River.
 	open context.Context
 	stop context.CancelCauseFunc
 
 	working sync.RWMutex // each worker holds it for reading
 	used    atomic.Bool  // whether a job has come since the last check for idleness
+}
+
+// probeContext returns the context for a probe, which also ends stopGrace after the queue is told
+// to stop. When probing ends, the queue can get its full number of workers only once it has none at
+// work, and a probe that hangs must not hold that up. One that is cut short is sent again.
+func (q *activeQueue) probeContext(ctx context.Context) (_ context.Context, done func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	stop := context.AfterFunc(q.open, func() { time.AfterFunc(stopGrace, cancel) })
+	return ctx, func() {
+		stop()
+		cancel()
+	}
 }
 
 // workersFor returns how many of a queue's jobs the node should hold at once, which is none while
@@ -76,8 +89,8 @@ func (w *worker) startQueues(ctx, sending context.Context) {
 			workers := workersFor(q, endpoints.ByID[q.EndpointID], time.Now())
 			if _, active := w.queues.active.Load(q.Name); workers > 0 && !active {
 				delete(withJobs, q)
-				started := w.activate(ctx, q)
-				serving.Go(func() { w.serveQueue(sending, started, workers) })
+				started := w.activate(ctx, q, workers)
+				serving.Go(func() { w.serveQueue(sending, started) })
 			}
 		}
 
@@ -104,21 +117,21 @@ func (w *worker) findQueues(ctx context.Context, withJobs map[store.RiverQueue]b
 	return err
 }
 
-func (w *worker) activate(ctx context.Context, q store.RiverQueue) *activeQueue {
+func (w *worker) activate(ctx context.Context, q store.RiverQueue, workers int) *activeQueue {
 	lim, _ := w.limiters.LoadOrStore(q.EndpointID, w.newLimiter(q.EndpointID))
-	active := &activeQueue{RiverQueue: q, limiter: lim.(*limiter)}
+	active := &activeQueue{RiverQueue: q, limiter: lim.(*limiter), workers: workers}
 	active.open, active.stop = context.WithCancelCause(ctx)
 	w.queues.active.Store(q.Name, active)
 	return active
 }
 
 // serveQueue works a queue until it is idle, needs another number of workers, or is told to stop.
-func (w *worker) serveQueue(sending context.Context, q *activeQueue, workers int) {
-	cause := w.client.Queues().Add(q.Name, river.QueueConfig{MaxWorkers: workers})
+func (w *worker) serveQueue(sending context.Context, q *activeQueue) {
+	cause := w.client.Queues().Add(q.Name, river.QueueConfig{MaxWorkers: q.workers})
 	if cause != nil {
 		w.backOff(q.open, "start a queue", fmt.Errorf("%w: %w", store.ErrUnavailable, cause))
 	} else {
-		cause = w.awaitStop(q, workers)
+		cause = w.awaitStop(q)
 	}
 	q.stop(cause)
 
@@ -144,7 +157,7 @@ var (
 )
 
 // awaitStop returns when a queue should stop, with the reason.
-func (w *worker) awaitStop(q *activeQueue, workers int) error {
+func (w *worker) awaitStop(q *activeQueue) error {
 	check := time.NewTicker(idleAfter)
 	defer check.Stop()
 	for {
@@ -156,8 +169,8 @@ func (w *worker) awaitStop(q *activeQueue, workers int) error {
 			}
 			// A resize waits for the attempts in flight, so a queue with ample workers keeps them.
 			wanted := workersFor(q.RiverQueue, e, time.Now())
-			ample := min(wanted, workers) > maxUnrecorded && workers >= e.MaxConcurrency
-			if wanted != workers && !ample {
+			ample := min(wanted, q.workers) > maxUnrecorded && q.workers >= e.MaxConcurrency
+			if wanted != q.workers && !ample {
 				return errResized
 			}
 		}
