@@ -107,6 +107,7 @@ func askWhileBringingForward(t *testing.T, service *rig.Service, driver, address
 	began := time.Now()
 	rig.Must(service.Admin.UpdateEndpointWithResponse(t.Context(), endpoint.ID, openapi.EndpointSettings{URL: receiver.URL + "/new"}))(t)
 	slowest := time.Since(began)
+	note(t, "the request that starts it", milliseconds(slowest), "ms")
 	for anyLeft() {
 		if time.Since(began) > 10*time.Minute {
 			t.Fatal("the retries were not all brought forward")
