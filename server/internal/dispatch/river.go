@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"maps"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -31,8 +32,8 @@ const (
 	rescueAfter = jobTimeout + 5*time.Second
 )
 
-// River is the [Queue] for PostgreSQL. It runs an endpoint's River queues while they have jobs
-// that may be sent.
+// River is the [Queue] for PostgreSQL. It starts an endpoint's River queues when they have jobs
+// that may be sent, and stops them when they have none.
 type River struct {
 	store  *store.Postgres
 	active sync.Map // a queue's name to its *activeQueue
@@ -88,7 +89,8 @@ type worker struct {
 	queues   *River
 	client   *river.Client[pgx.Tx]
 	loader   jobLoader
-	limiters sync.Map // an endpoint's id to the *limiter that its queues share
+	running  atomic.Int32 // queues
+	limiters sync.Map     // an endpoint's id to the *limiter that its queues share
 }
 
 func (q *River) run(ctx, sending context.Context, d *Dispatcher) error {

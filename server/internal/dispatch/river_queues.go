@@ -19,6 +19,11 @@ const (
 	pollInterval = time.Second
 	// idleAfter is how long a queue runs without a job before it stops.
 	idleAfter = 5 * time.Second
+	// While no more than warmQueues run, idle ones go on, which saves the next job their start.
+	warmQueues = 16
+	// An idle queue that goes on is restarted after restartAfter, since River reports no error when
+	// a lost connection has kept one from starting.
+	restartAfter = time.Minute
 	// shortPause is the longest pause that jobs wait out on the node rather than in River.
 	shortPause = slotWait / 2
 	// probeWorkers lets the next probe wait while the last is being recorded.
@@ -35,7 +40,16 @@ type activeQueue struct {
 	stop context.CancelCauseFunc
 
 	working sync.RWMutex // each worker holds it for reading
-	used    atomic.Bool  // whether a job has come since the last check for idleness
+	used    atomic.Bool  // whether a job has come since the last call of wasUsed
+}
+
+// wasUsed reports whether the queue has a job, or has had one since the last call.
+func (q *activeQueue) wasUsed() bool {
+	if q.used.Swap(false) || !q.working.TryLock() {
+		return true
+	}
+	q.working.Unlock()
+	return false
 }
 
 // probeContext returns the context for a probe, which also ends stopGrace after the queue is told
@@ -125,7 +139,7 @@ func (w *worker) activate(ctx context.Context, q store.RiverQueue, workers int) 
 	return active
 }
 
-// serveQueue works a queue until it is idle, needs another number of workers, or is told to stop.
+// serveQueue works a queue until awaitStop returns, and then removes it from River.
 func (w *worker) serveQueue(sending context.Context, q *activeQueue) {
 	cause := w.client.Queues().Add(q.Name, river.QueueConfig{MaxWorkers: q.workers})
 	if cause != nil {
@@ -144,7 +158,7 @@ func (w *worker) serveQueue(sending context.Context, q *activeQueue) {
 	_ = w.client.Queues().Remove(sending, q.Name) // If it is cut short, Stop ends the queue.
 
 	w.queues.active.Delete(q.Name)
-	if errors.Is(cause, errResized) {
+	if errors.Is(cause, errRestart) {
 		w.queues.request(q.RiverQueue)
 	} else {
 		w.queues.wakeUp() // A job may have been offered meanwhile.
@@ -153,14 +167,16 @@ func (w *worker) serveQueue(sending context.Context, q *activeQueue) {
 
 var (
 	errIdle    = errors.New("the queue is idle")
-	errResized = errors.New("the queue needs another number of workers")
+	errRestart = errors.New("the queue is to start again")
 )
 
 // awaitStop returns when a queue should stop, with the reason.
 func (w *worker) awaitStop(q *activeQueue) error {
 	check := time.NewTicker(idleAfter)
 	defer check.Stop()
-	for {
+	w.running.Add(1)
+	defer w.running.Add(-1)
+	for lastUsed := time.Now(); ; {
 		_, changed := w.Store.Watch(store.EndpointsTopic)
 		if endpoints, err := w.Store.Endpoints(q.open); err == nil {
 			e := endpoints.ByID[q.EndpointID]
@@ -171,15 +187,19 @@ func (w *worker) awaitStop(q *activeQueue) error {
 			wanted := workersFor(q.RiverQueue, e, time.Now())
 			ample := min(wanted, q.workers) > maxUnrecorded && q.workers >= e.MaxConcurrency
 			if wanted != q.workers && !ample {
-				return errResized
+				return errRestart
 			}
 		}
 		select {
 		case <-changed:
 		case <-check.C:
-			if !q.used.Swap(false) && q.working.TryLock() {
-				q.working.Unlock()
+			switch {
+			case q.wasUsed():
+				lastUsed = time.Now()
+			case w.running.Load() > warmQueues:
 				return errIdle
+			case time.Since(lastUsed) > restartAfter:
+				return errRestart
 			}
 		case <-q.open.Done():
 			return q.open.Err()
