@@ -161,11 +161,10 @@ func (w *worker) Work(ctx context.Context, claimed *river.Job[store.RiverJob]) e
 		lim.release(slot)
 		return river.JobSnooze(0)
 	}
-	if slot.endpoint.Health.Probing() && !queue.Urgent() {
-		var done func()
-		ctx, done = queue.probeContext(ctx)
-		defer done()
-	}
+	ctx, cutShort := context.WithCancel(ctx)
+	defer cutShort()
+	defer context.AfterFunc(queue.sending, cutShort)()
+
 	job, err := w.loader.job(args.Seq, due)
 	if err != nil {
 		lim.release(slot)

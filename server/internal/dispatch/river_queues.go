@@ -38,6 +38,9 @@ type activeQueue struct {
 	// open ends when the queue is to stop. Jobs that wait for a slot then go back to River.
 	open context.Context
 	stop context.CancelCauseFunc
+	// sending ends when the attempts in flight are cut short, to be made again later.
+	sending  context.Context
+	cutShort context.CancelFunc
 
 	working sync.RWMutex // each worker holds it for reading
 	used    atomic.Bool  // whether a job has come since the last call of wasUsed
@@ -50,18 +53,6 @@ func (q *activeQueue) wasUsed() bool {
 	}
 	q.working.Unlock()
 	return false
-}
-
-// probeContext returns the context for a probe, which also ends stopGrace after the queue is told
-// to stop. When probing ends, the queue can get its full number of workers only once it has none at
-// work, and a probe that hangs must not hold that up. One that is cut short is sent again.
-func (q *activeQueue) probeContext(ctx context.Context) (_ context.Context, done func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	stop := context.AfterFunc(q.open, func() { time.AfterFunc(stopGrace, cancel) })
-	return ctx, func() {
-		stop()
-		cancel()
-	}
 }
 
 // workersFor returns how many of a queue's jobs the node should hold at once, which is none while
@@ -135,6 +126,7 @@ func (w *worker) activate(ctx context.Context, q store.RiverQueue, workers int) 
 	lim, _ := w.limiters.LoadOrStore(q.EndpointID, w.newLimiter(q.EndpointID))
 	active := &activeQueue{RiverQueue: q, limiter: lim.(*limiter), workers: workers}
 	active.open, active.stop = context.WithCancelCause(ctx)
+	active.sending, active.cutShort = context.WithCancel(context.Background())
 	w.queues.active.Store(q.Name, active)
 	return active
 }
@@ -148,6 +140,12 @@ func (w *worker) serveQueue(sending context.Context, q *activeQueue) {
 		cause = w.awaitStop(q)
 	}
 	q.stop(cause)
+	var watching sync.WaitGroup
+	defer watching.Wait()
+	defer q.cutShort()
+	if errors.Is(cause, errRestart) && !q.Urgent() {
+		watching.Go(func() { w.cutShortOnceUp(q) })
+	}
 
 	// Remove waits for the attempts while it holds a lock that every other queue needs. So the
 	// first call, whose context has ended, only stops the fetching.
@@ -162,6 +160,25 @@ func (w *worker) serveQueue(sending context.Context, q *activeQueue) {
 		w.queues.request(q.RiverQueue)
 	} else {
 		w.queues.wakeUp() // A job may have been offered meanwhile.
+	}
+}
+
+// cutShortOnceUp ends a stopping queue's attempts soon after the probing of its endpoint ends. The
+// queue cannot start again before they end, and the backlog must not wait for one that hangs.
+func (w *worker) cutShortOnceUp(q *activeQueue) {
+	probed := q.workers == probeWorkers
+	for endpoints := range w.endpointChanges(q.sending) {
+		e := endpoints.ByID[q.EndpointID]
+		if e != nil && e.Health.Probing() {
+			probed = true
+		} else if probed {
+			break
+		}
+	}
+	select {
+	case <-time.After(stopGrace):
+		q.cutShort()
+	case <-q.sending.Done():
 	}
 }
 
