@@ -60,8 +60,16 @@ func TestStandardAndHermesKeepTheData(t *testing.T) {
 }
 
 func TestEveryEventFitsEveryChatService(t *testing.T) {
-	types := strings.Fields(`on_clarify on_approval on_clarify_resolved on_approval_resolved pre_command pre_verify
-		on_turn_end on_session_start on_session_end endpoint.test endpoint.disabled build.finished`)
+	types := []string{
+		openapi.TypeClarify, openapi.TypeApproval, openapi.TypeClarifyResolved, openapi.TypeApprovalResolved,
+		openapi.TypePreCommand, openapi.TypePreVerify, openapi.TypeTurnEnd, openapi.TypeSessionStart, openapi.TypeSessionEnd,
+		openapi.TypeEndpointTest, openapi.TypeEndpointDisabled, "build.finished",
+	}
+	for _, eventType := range types { // This package spells the types out, since it may not import openapi.
+		if worded := messageFor(question(eventType, nil)).title != eventType; worded == (eventType == "build.finished") {
+			t.Errorf("%s has words of its own: %t", eventType, worded)
+		}
+	}
 	for _, unit := range []string{"", " ", "a", "한", "🎉", "<&>", "\"\\\n", "`*_", "\x00\u202E", "```"} {
 		for _, count := range []int{15, 5000} {
 			text := strings.Repeat(unit, count)

@@ -98,7 +98,7 @@ func (s *Sender) Close() {
 
 // Send makes one signed request. It follows no redirect, unpacks no reply, and
 // returns within the target's timeout whatever the receiver does. If a kept
-// connection breaks before any reply, the same request goes out on another.
+// connection breaks before any reply, the same request goes out once more.
 func (s *Sender) Send(ctx context.Context, target Target, event Event) Attempt {
 	attempt := Attempt{Started: time.Now()}
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(target.Timeout, defaultTimeout))
@@ -137,12 +137,32 @@ func (s *Sender) roundTrip(req *http.Request) (*http.Response, error) {
 		return nil, refusalError("the proxy variables cannot be used; check HTTP_PROXY and HTTPS_PROXY")
 	}
 	if proxy == nil {
-		return s.direct.RoundTrip(req)
+		return sendAtMostTwice(s.direct, req)
 	}
 	if err := s.guard.checkName(req.Context(), req.URL.Hostname(), net.DefaultResolver.LookupNetIP); err != nil {
 		return nil, err
 	}
-	return s.proxied.RoundTrip(req)
+	return sendAtMostTwice(s.proxied, req)
+}
+
+// sendAtMostTwice lets net/http send a request once more, on a new connection, if a
+// kept one breaks before any reply. Left to itself it would try every kept connection
+// in turn, so a receiver that crashes on one event would get it dozens of times.
+func sendAtMostTwice(transport *http.Transport, req *http.Request) (*http.Response, error) {
+	// This marks a POST as safe to repeat. A nil value is not sent.
+	if _, custom := req.Header["Idempotency-Key"]; !custom {
+		req.Header["Idempotency-Key"] = nil
+	}
+	getBody, repeated := req.GetBody, false
+	req.GetBody = func() (io.ReadCloser, error) { // net/http calls this before each repeat.
+		if repeated {
+			return nil, io.ErrUnexpectedEOF
+		}
+		repeated = true
+		transport.CloseIdleConnections() // After a sleep or a change of network, all are dead.
+		return getBody()
+	}
+	return transport.RoundTrip(req)
 }
 
 // readReply reads the start of the body. What follows it is never read.

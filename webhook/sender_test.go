@@ -227,6 +227,32 @@ func TestDeadIdleConnectionsCostNoAttempt(t *testing.T) {
 	}
 }
 
+func TestAReceiverThatCrashesOnAnEventGetsItTwiceAtMost(t *testing.T) {
+	const kept = 8
+	var arrived sync.WaitGroup
+	var requests atomic.Int64
+	target := targetAt(serve(t, func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		if requests.Add(1) > kept {
+			panic(http.ErrAbortHandler)
+		}
+		arrived.Done()
+		arrived.Wait()
+	}))
+	sender := newSender(t)
+	var sending sync.WaitGroup
+	arrived.Add(kept)
+	for range kept {
+		sending.Go(func() { sender.Send(t.Context(), target, testEvent) })
+	}
+	sending.Wait()
+
+	got := sender.Send(t.Context(), target, testEvent)
+	if n := requests.Load() - kept; n > 2 || !strings.Contains(got.Error, "connection closed") {
+		t.Errorf("%d requests gave %+v", n, got)
+	}
+}
+
 func TestAReplyCountsBeforeTheWholeRequestIsRead(t *testing.T) {
 	target := targetAt(serve(t, func(w http.ResponseWriter, _ *http.Request) {
 		conn, _, _ := http.NewResponseController(w).Hijack()

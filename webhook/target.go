@@ -86,9 +86,6 @@ func (t Target) request(ctx context.Context, event Event, now time.Time) (*http.
 	}
 
 	req.Header["User-Agent"] = []string{"askhook"}
-	// A nil value is not sent. It tells net/http that this POST is safe to send
-	// again when a kept connection proves dead, as all are after a laptop wakes.
-	req.Header["Idempotency-Key"] = nil
 	if u.User != nil {
 		password, _ := u.User.Password()
 		req.SetBasicAuth(u.User.Username(), password)
