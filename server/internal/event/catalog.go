@@ -111,11 +111,7 @@ func isDotted(name string) bool {
 
 func unknownType(field, name string) error {
 	const advice = "%.80q is not an event type. One of your own is dotted words of letters, digits, _ and -, such as build.finished"
-	names := make([]string, len(builtins))
-	for i, b := range builtins {
-		names[i] = b.name
-	}
-	if suggestion := problem.DidYouMean(name, names); suggestion != "" {
+	if suggestion := problem.DidYouMean(name, Types()); suggestion != "" {
 		return problem.Invalid(field, advice+". %s", name, suggestion)
 	}
 	return problem.Invalid(field, advice, name)

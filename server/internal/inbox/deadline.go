@@ -12,6 +12,7 @@ const (
 	// maxSleep bounds the timer, which stands still while a laptop sleeps.
 	maxSleep     = time.Minute
 	overdueChunk = 200
+	longestWait  = time.Minute // as the API limits it
 	// clockSlack is how far the wall clock may be from where Run expects it. Any
 	// further, and the machine has slept, or its clock has been set.
 	clockSlack = 2 * time.Second
@@ -79,7 +80,7 @@ func (in *Inbox) passDeadline(tx *store.Tx, stored store.Question) {
 	case q.Status == openapi.QuestionExpired:
 		settle(tx, q)
 	case in.hasWaiter(q.ID), tx.Now.Sub(stored.Deadline) > clockSlack:
-		tx.RestartLease(q.ID)
+		tx.RenewHolds(q.ID, longestWait)
 	default:
 		q, _ = cancelled(q, openapi.ReasonAbandoned, tx.Now) // An overdue question is pending.
 		settle(tx, q)

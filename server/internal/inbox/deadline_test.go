@@ -86,6 +86,17 @@ func TestAfterASleepAWaiterHasAWholeLeaseToComeBack(t *testing.T) {
 	})
 }
 
+func TestAfterASleepAWaiterOnAnotherNodeCanFinishItsWait(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.check(r.store.Apply(r.t.Context(), func(tx *store.Tx) { tx.HoldLease(r.id, "another node's", longestWait) }))
+		r.stopRun()
+		time.Sleep(time.Hour)
+		r.startRun()
+		r.wantAfter(longestWait+lease-time.Second, openapi.QuestionPending, "")
+		r.wantAfter(time.Second, openapi.QuestionCancelled, openapi.ReasonAbandoned)
+	})
+}
+
 func TestTheFirstAnswerAfterASleepIsTaken(t *testing.T) {
 	withRig(t, func(r *rig) {
 		r.stopRun()

@@ -30,11 +30,19 @@ func (tx *Tx) HoldLease(questionID, holder string, wait time.Duration) {
 // ReleaseLease ends a hold. Unless there is another, the lease starts now.
 func (tx *Tx) ReleaseLease(questionID, holder string) {
 	tx.execWithoutFlush("DELETE FROM holds WHERE question_id = ? AND (holder = ? OR ends_at < ?)", questionID, holder, tx.Now.UnixMicro())
-	tx.RestartLease(questionID)
+	tx.restartLease(questionID)
 }
 
-// RestartLease gives a question at least its whole lease from now.
-func (tx *Tx) RestartLease(questionID string) {
+// RenewHolds starts a question's lease afresh, and makes its holds last for wait from now. It is
+// for when their stored ends cannot be trusted: their waiters, on any node, may still be there.
+func (tx *Tx) RenewHolds(questionID string, wait time.Duration) {
+	tx.execWithoutFlush("UPDATE holds SET ends_at = (SELECT lease FROM questions WHERE id = ?) + ? WHERE question_id = ? AND holder <> ?",
+		questionID, tx.Now.Add(wait).UnixMicro(), questionID, noWaiter)
+	tx.restartLease(questionID)
+}
+
+// restartLease gives a question at least its whole lease from now.
+func (tx *Tx) restartLease(questionID string) {
 	tx.HoldLease(questionID, noWaiter, 0)
 	tx.revision.Questions++
 }

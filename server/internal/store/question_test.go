@@ -58,6 +58,8 @@ func TestALeaseEndsAfterItsLastHoldButNeverAfterTheExpiry(t *testing.T) {
 		{"b waits less", 2, 71, func(tx *store.Tx) { tx.HoldLease(q.ID, "b", 30*time.Second) }},
 		{"a leaves", 3, 42, func(tx *store.Tx) { tx.ReleaseLease(q.ID, "a") }},
 		{"b leaves", 4, 14, func(tx *store.Tx) { tx.ReleaseLease(q.ID, "b") }},
+		{"d waits", 5, 45, func(tx *store.Tx) { tx.HoldLease(q.ID, "d", 30*time.Second) }},
+		{"d is renewed", 6, 76, func(tx *store.Tx) { tx.RenewHolds(q.ID, time.Minute) }},
 		{"restarted", 100, 110, (*store.Tx).RestartLeases},
 		{"c waits past the expiry", 101, 3600, func(tx *store.Tx) { tx.HoldLease(q.ID, "c", 2*time.Hour) }},
 	} {
