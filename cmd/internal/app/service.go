@@ -48,6 +48,7 @@ func (a *App) open(ctx context.Context, listen string) (*server.Server, error) {
 // run joins the agent side to an open service, and serves until ctx ends.
 func (a *App) run(ctx context.Context, service *server.Server) error {
 	tuneGC()
+	a.dir.RememberProof(service.URL()) // Whoever listens there after it must give one too.
 	// The clients of /mcp may be on any machine, so no shell hook runs for their questions.
 	tools := mcp.Server{Asker: &clarify.Asker{Service: service.Client(service.AgentToken()), Logger: a.logger}, Version: program.Version()}
 	side := server.Agent{CallMCP: a.pool.CallMCP, MCP: tools.Handler(ctx)}

@@ -41,7 +41,14 @@ func (d Dir) Access(role openapi.Role, address string) (Access, error) {
 	}
 
 	service, err := d.Service()
+	// The name localhost can also lead to ::1, where anyone may listen. So where it
+	// names this home's service, the address in service.json is used.
+	namesOwn := service.URL != "" && strings.Replace(address, "//localhost:", "//127.0.0.1:", 1) == service.URL
 	switch {
+	case namesOwn && err == nil:
+		address = service.URL
+	case namesOwn && token == "": // It has crashed. With a token, its port may be a tunnel's by now.
+		return Access{}, err
 	case address != "":
 	case err == nil:
 		address = service.URL
@@ -49,12 +56,12 @@ func (d Dir) Access(role openapi.Role, address string) (Access, error) {
 		address = login.URL
 	case login.URL != "":
 		return Access{}, fmt.Errorf("the login to %s has no %s token. Run `askhook login %[1]s` with one, or set ASKHOOK_TOKEN", login.URL, role)
-	case token != "":
+	case token != "" && service.URL == "":
 		address = "http://" + DefaultListen
 	default:
 		return Access{}, err
 	}
-	access := Access{URL: address, Token: token, Local: address == service.URL}
+	access := Access{URL: address, Token: token, Local: err == nil && address == service.URL}
 	if token != "" {
 		return access, nil
 	}

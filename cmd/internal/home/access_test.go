@@ -43,6 +43,7 @@ func TestAccessPicksTheServiceAndItsToken(t *testing.T) {
 		"token alone":              {role: openapi.RoleAdmin, token: "given", want: Access{own, "given", true}},
 		"variables":                {role: openapi.RoleAgent, url: "https://other.example/", token: "given", login: agentLogin, want: Access{"https://other.example", "given", false}},
 		"flag beats variable":      {role: openapi.RoleAgent, flag: own, url: hub, want: Access{own, "own-agent", true}},
+		"own service as localhost": {role: openapi.RoleAgent, url: "http://localhost:1", want: Access{own, "own-agent", true}},
 		"own tokens stay here":     {role: openapi.RoleAdmin, url: hub, fails: "ASKHOOK_TOKEN"},
 		"address with no scheme":   {role: openapi.RoleAdmin, url: "127.0.0.1:1", fails: "not a service address"},
 		"login":                    {role: openapi.RoleAgent, login: agentLogin, want: Access{hub, "hub-agent", false}},

@@ -120,7 +120,7 @@ func (p prover) isProxied(req *http.Request) bool {
 func (p prover) judge(reply proofReply, want string) error {
 	switch {
 	case hmac.Equal([]byte(reply.Proof), []byte(want)):
-		p.dir.rememberProof(p.target.url)
+		p.dir.RememberProof(p.target.url)
 		return nil
 	case reply.status == http.StatusUnauthorized && reply.Code == "unauthorized":
 		return &openapi.Problem{
@@ -157,9 +157,9 @@ func (d Dir) hasHadProof(address string) bool {
 	return err == nil
 }
 
-// rememberProof does nothing in a home that cannot be written, which then works as
-// one that has never had a proof.
-func (d Dir) rememberProof(address string) {
+// RememberProof requires a proof from an address from now on. It does nothing in a
+// home that cannot be written, which then works as one that has never had a proof.
+func (d Dir) RememberProof(address string) {
 	if !d.hasHadProof(address) && os.MkdirAll(d.Path("proofs"), 0o700) == nil {
 		_ = os.WriteFile(d.proofFile(address), nil, 0o600)
 	}
@@ -171,5 +171,5 @@ func (d Dir) ForgetProof(address string) (undo func()) {
 	if os.Remove(d.proofFile(address)) != nil {
 		return func() {}
 	}
-	return func() { d.rememberProof(address) }
+	return func() { d.RememberProof(address) }
 }

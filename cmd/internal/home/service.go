@@ -30,7 +30,8 @@ type Service struct {
 	Lock string `json:"lock"`
 }
 
-// Service returns the service that runs from this home, or [ErrNoService].
+// Service returns the service that runs from this home, or [ErrNoService]. With that
+// error it still returns a service that has crashed.
 func (d Dir) Service() (Service, error) {
 	var service Service
 	text, err := os.ReadFile(d.Path("service.json"))
@@ -41,7 +42,7 @@ func (d Dir) Service() (Service, error) {
 		return Service{}, ErrNoService
 	}
 	if service.Lock != "" && !isLocked(d.Path(service.Lock)) {
-		return Service{}, ErrNoService
+		return service, ErrNoService
 	}
 	return service, nil
 }

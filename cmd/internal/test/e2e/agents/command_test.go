@@ -97,6 +97,7 @@ func TestDoctorTestsTheServiceAndADelivery(t *testing.T) {
 	findings = r.doctor(1)
 	r.expectIn(findings["service"], "failed", "not running")
 	r.expectIn(findings["settings"], "failed", "config.yaml:1")
+	rig.Check(t, os.Remove(r.home.Path("service.json")))
 	r.home.Env = append(r.home.Env, "ASKHOOK_URL="+r.service.URL)
 	r.expectIn(r.doctor(1)["service"], "failed", "does not answer")
 }

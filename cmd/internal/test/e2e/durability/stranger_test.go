@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -82,8 +83,26 @@ func TestAfterACrashNoTokenGoesToTheNextListener(t *testing.T) {
 		t.Errorf("questions = %+v", got)
 	}
 	service.Pipe(sessionStart, "hook", "claude").OK()
+	env := service.Env
+	for _, variable := range []string{"ASKHOOK_TOKEN=" + strings.TrimSpace(service.Read("token")), "ASKHOOK_URL=" + service.URL} {
+		service.Env = slices.Concat(env, []string{variable})
+		if got := service.Run("questions"); !strings.Contains(got.Stderr, "not running") {
+			t.Errorf("with %.13s, questions = %+v", variable, got)
+		}
+	}
 	if n := relay.tokens.Load(); n != 0 {
 		t.Errorf("%d tokens were sent", n)
+	}
+}
+
+func TestAfterAStopNoTokenGoesToTheNextListener(t *testing.T) {
+	t.Parallel()
+	service := rig.Serve(t)
+	service.Stop()
+	stranger := listenOn(t, strings.TrimPrefix(service.URL, "http://"), http.NotFoundHandler())
+	service.Env = append(service.Env, "ASKHOOK_URL="+service.URL)
+	if got := service.Run("questions"); got.Code != 1 || stranger.tokens.Load() != 0 {
+		t.Errorf("%d tokens were sent, and questions = %+v", stranger.tokens.Load(), got)
 	}
 }
 
