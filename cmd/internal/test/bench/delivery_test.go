@@ -13,7 +13,7 @@ import (
 )
 
 func TestThroughput(t *testing.T) {
-	compareRates(t, scaled(40_000), 25, rig.Serve(t))
+	compareRates(t, scaled(40_000), 22, rig.Serve(t))
 }
 
 func TestLatency(t *testing.T) {
