@@ -54,7 +54,7 @@ func TestAnswer(t *testing.T) {
 		select {
 		case at := <-returned:
 			latencies = append(latencies, at.Sub(start))
-		case <-time.After(rig.Patience):
+		case <-time.After(rig.WaitTimeout):
 			t.Fatal("an answer never reached its agent")
 		}
 	}

@@ -92,7 +92,7 @@ func (p *Process) Wait() Result {
 	p.t.Helper()
 	select {
 	case <-p.exited:
-	case <-time.After(Patience):
+	case <-time.After(WaitTimeout):
 		p.t.Fatalf("gave up waiting for %s to end", p)
 	}
 	return Result{process: p, Code: p.cmd.ProcessState.ExitCode(), Stdout: p.Stdout(), Stderr: p.Stderr()}

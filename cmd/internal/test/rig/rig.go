@@ -13,14 +13,14 @@ import (
 	"time"
 )
 
-// Patience bounds every wait. It is long, so that a busy machine fails no test.
-const Patience = 90 * time.Second
+// WaitTimeout bounds every wait. It is long, so that a busy machine fails no test.
+const WaitTimeout = 90 * time.Second
 
 // Eventually waits until done reports true, and fails the test if it never
 // does. What completes the sentence "waiting for …".
 func Eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	deadline := time.Now().Add(Patience)
+	deadline := time.Now().Add(WaitTimeout)
 	for pause := time.Millisecond; !done(); pause = min(pause+pause/8, 100*time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting for %s", what)

@@ -40,7 +40,7 @@ func newBrowser(t *testing.T) *tab {
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
-		chromedp.WSURLReadTimeout(rig.Patience),
+		chromedp.WSURLReadTimeout(rig.WaitTimeout),
 	)
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
@@ -97,7 +97,7 @@ func (b *tab) expectInConsole(parts ...string) { b.expected = append(b.expected,
 
 func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, rig.Patience)
+	ctx, cancel := context.WithTimeout(b.ctx, rig.WaitTimeout)
 	defer cancel()
 	rig.Check(b.t, chromedp.Do(ctx, steps...))
 }

@@ -120,7 +120,7 @@ func TestSlowClientsHoldNothingAndAreHungUpOn(t *testing.T) {
 
 	service.Answer(service.Ask(openapi.NewQuestion{Question: "Go on?"}).ID, openapi.NewAnswer{Text: "Yes"})
 	awaitArrival(t, receiver, published)
-	deadline := time.Now().Add(rig.Patience)
+	deadline := time.Now().Add(rig.WaitTimeout)
 	for conn, fault := range stalled {
 		rig.Check(t, conn.SetReadDeadline(deadline))
 		if _, err := io.Copy(io.Discard, conn); errors.Is(err, os.ErrDeadlineExceeded) {

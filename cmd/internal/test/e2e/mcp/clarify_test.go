@@ -30,7 +30,7 @@ func overHTTP(t *testing.T, service *rig.Service) *client.Client {
 }
 
 func initialized(t *testing.T, wire transport.Interface) *client.Client {
-	c := client.NewClient(wire, client.WithDiscoverTimeout(rig.Patience))
+	c := client.NewClient(wire, client.WithDiscoverTimeout(rig.WaitTimeout))
 	rig.Check(t, c.Start(t.Context()))
 	t.Cleanup(func() { c.Close() })
 	rig.Must(c.Initialize(t.Context(), mcp.InitializeRequest{}))(t)
