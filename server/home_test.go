@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -37,6 +40,20 @@ func TestTheHomeHoldsPrivateFilesAndNoTokenInTheStore(t *testing.T) {
 		if _, err := os.Stat(filepath.Join(r.config.Home, name)); !errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("after the stop, %s gives %v", name, err)
 		}
+	}
+}
+
+func TestAStoppedServicesClientSendsNothingToTheNextListener(t *testing.T) {
+	r := newRig(t)
+	client := r.Client(r.AdminToken())
+	r.stop()
+	stranger := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("it got a request") }))
+	stranger.Listener.Close()
+	stranger.Listener = must(net.Listen("tcp", strings.TrimPrefix(r.URL(), "http://")))
+	stranger.Start()
+	defer stranger.Close()
+	if _, err := client.WhoamiWithResponse(t.Context()); !errors.Is(err, net.ErrClosed) {
+		t.Errorf("whoami: %v", err)
 	}
 }
 

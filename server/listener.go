@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -60,7 +61,8 @@ func listen(config Config) (*listener, error) {
 		local = netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), local.Port())
 	}
 	transport := &http.Transport{MaxIdleConnsPerHost: 16, DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
-		if l.closed.Load() { // The port is free, so whoever answers there must not get a token.
+		// Once the port is free, only this home's next service there may get a token.
+		if l.closed.Load() && !isLocked(filepath.Join(config.Home, l.lockName())) {
 			return nil, &net.OpError{Op: "dial", Net: network, Err: net.ErrClosed}
 		}
 		return new(net.Dialer).DialContext(ctx, network, local.String())

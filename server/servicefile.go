@@ -43,7 +43,7 @@ func (s *Server) keepServiceFile(ctx context.Context) error {
 // frees the lock when the process dies, so a command can tell a service.json that a crash left
 // behind. A process id could not tell that: it is reused, and differs inside a container.
 func (s *Server) lockWhileAlive(ctx context.Context) (name string, unlock func()) {
-	name = fmt.Sprintf("service-%d.lock", s.listener.address.Port())
+	name = s.listener.lockName()
 	lock := flock.New(filepath.Join(s.config.Home, name))
 	// A command that is testing the lock holds it for a moment.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
@@ -56,4 +56,14 @@ func (s *Server) lockWhileAlive(ctx context.Context) (name string, unlock func()
 		lock.Close()
 		os.Remove(lock.Path())
 	}
+}
+
+func (l *listener) lockName() string { return fmt.Sprintf("service-%d.lock", l.address.Port()) }
+
+// isLocked reports whether a live service holds a lock file.
+func isLocked(path string) bool {
+	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return !free && err == nil
 }
