@@ -1,9 +1,9 @@
 package store
 
 import (
-	"bytes"
 	"context"
 	"database/sql"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -40,6 +40,7 @@ type storeFiles struct {
 
 	mu          sync.Mutex  // guards the fields below
 	lastSeen    os.FileInfo // the database
+	cookie      uint32      // its schema cookie when its size last changed
 	overwritten bool
 }
 
@@ -71,8 +72,11 @@ func (f *storeFiles) track(path, lockPath string) error {
 		}
 	}
 	f.lastSeen = f.db.info
-	f.content, err = os.Open(path)
-	return err
+	if f.content, err = os.Open(path); err != nil {
+		return err
+	}
+	_, f.cookie = f.readHeader()
+	return nil
 }
 
 // firstLost returns the file whose loss matters most, or nil if all are in place.
@@ -84,8 +88,13 @@ func (f *storeFiles) firstLost() (*openedFile, error) {
 		return nil, err
 	}
 	if info != nil && (info.Size() != f.lastSeen.Size() || !info.ModTime().Equal(f.lastSeen.ModTime())) {
-		// A checkpoint changes the file too, but neither shrinks it nor takes it out of WAL mode.
-		f.overwritten = f.overwritten || info.Size() < f.lastSeen.Size() || !f.inWALMode()
+		// A checkpoint changes the file too. But it never takes it out of WAL mode, and shrinks it
+		// only after a VACUUM, which raises the schema cookie.
+		inWALMode, cookie := f.readHeader()
+		f.overwritten = f.overwritten || !inWALMode || (info.Size() < f.lastSeen.Size() && cookie <= f.cookie)
+		if info.Size() != f.lastSeen.Size() {
+			f.cookie = cookie
+		}
 		f.lastSeen = info
 	}
 	if info == nil || f.overwritten {
@@ -101,11 +110,11 @@ func (f *storeFiles) firstLost() (*openedFile, error) {
 	return nil, nil
 }
 
-// inWALMode reads the two version bytes of SQLite's header. A backup is not in WAL mode.
-func (f *storeFiles) inWALMode() bool {
-	versions := make([]byte, 2)
-	_, err := f.content.ReadAt(versions, 18)
-	return err == nil && bytes.Equal(versions, []byte{2, 2})
+// readHeader reads two fields of SQLite's header. A backup is not in WAL mode.
+func (f *storeFiles) readHeader() (inWALMode bool, schemaCookie uint32) {
+	var header [44]byte
+	_, err := f.content.ReadAt(header[:], 0)
+	return err == nil && header[18] == 2 && header[19] == 2, binary.BigEndian.Uint32(header[40:])
 }
 
 func (f *storeFiles) wasOverwritten() bool {

@@ -3,6 +3,7 @@
 package store_test
 
 import (
+	"database/sql"
 	"errors"
 	"log/slog"
 	"os"
@@ -143,4 +144,47 @@ func TestCheckpointsAndBackupsAreNoLoss(t *testing.T) {
 	h.must(store.Backup(t.Context(), h.path, h.backup+"2"))
 	must(h.publish())
 	h.must(h.Ready(t.Context()))
+}
+
+// outside runs statements as an operator would in the sqlite3 shell.
+func (h *sqliteHome) outside(statements string) {
+	db := must(sql.Open("sqlite", h.path))
+	defer db.Close()
+	must(db.ExecContext(h.t.Context(), statements))
+}
+
+// grow checkpoints a large event into the database, and lets the store see that.
+func (h *sqliteHome) grow() {
+	h.must(h.Apply(h.t.Context(), func(tx *store.Tx) { tx.Publish("a.large", "", make([]byte, 1<<20)) }))
+	h.outside("PRAGMA wal_checkpoint(TRUNCATE)")
+	h.must(h.Ready(h.t.Context()))
+}
+
+func TestAVacuumFromOutsideIsNoLoss(t *testing.T) {
+	h := newSQLiteHome(t)
+	for range 2 {
+		h.grow()
+		before := must(os.Stat(h.path)).Size()
+		h.outside("DELETE FROM events WHERE type = 'a.large'; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+		if after := must(os.Stat(h.path)).Size(); after >= before {
+			t.Fatalf("the file went from %d to %d bytes", before, after)
+		}
+		id, err := h.publish()
+		h.must(err)
+		h.acknowledged = id
+	}
+	h.must(h.Close())
+	if !h.holdsEvent(h.path) {
+		t.Error("the event is lost")
+	}
+}
+
+func TestAnEarlierCopyWrittenOverAnOpenStoreIsNoticed(t *testing.T) {
+	h := newSQLiteHome(t)
+	defer h.Close()
+	h.outside("PRAGMA wal_checkpoint(TRUNCATE)")
+	earlier := must(os.ReadFile(h.path))
+	h.grow()
+	h.must(os.WriteFile(h.path, earlier, 0o600))
+	h.wantLost(h.Ready(t.Context()), "askhook.db")
 }
