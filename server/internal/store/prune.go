@@ -67,7 +67,7 @@ func (s *Store) pruneEvents(ctx context.Context, cutoff time.Time) error {
 	}
 }
 
-// oldEvents returns as many of the next limit events as are older than cutoff and fit in one write.
+// oldEvents returns the next events that are older than cutoff: up to limit, and as many as fit in one write.
 func (s *Store) oldEvents(ctx context.Context, cutoff time.Time, after int64, limit int) (eventRun, error) {
 	type candidate struct {
 		seq, createdAt    int64
@@ -77,7 +77,14 @@ func (s *Store) oldEvents(ctx context.Context, cutoff time.Time, after int64, li
 		err = rows.Scan(&c.seq, &c.createdAt, &c.bytes, &c.deliveries)
 		return c, err
 	}
-	run, rows := eventRun{after: after}, 0
+	// Pass over events that a fast clock stamped, which would hold up the pruning of all later ones.
+	first, err := one(ctx, s.read, value[sql.NullInt64],
+		"SELECT min(seq) FROM (SELECT seq, created_at FROM events WHERE seq > ? ORDER BY seq LIMIT ?) chunk WHERE created_at < ?",
+		after, pruneRows, cutoff.UnixMicro())
+	if err != nil || !first.Valid {
+		return eventRun{}, err
+	}
+	run, rows := eventRun{after: first.Int64 - 1}, 0
 	take := func(c candidate) bool {
 		if c.createdAt < cutoff.UnixMicro() {
 			run.last, run.count = c.seq, run.count+1
@@ -85,8 +92,8 @@ func (s *Store) oldEvents(ctx context.Context, cutoff time.Time, after int64, li
 		}
 		return rows < pruneRows
 	}
-	_, err := listWhile(ctx, s.read, scan, take, `SELECT e.seq, e.created_at, length(e.data),
-		(SELECT count(*) FROM deliveries d WHERE d.event_seq = e.seq) FROM events e WHERE e.seq > ? ORDER BY e.seq LIMIT ?`, after, limit)
+	_, err = listWhile(ctx, s.read, scan, take, `SELECT e.seq, e.created_at, length(e.data),
+		(SELECT count(*) FROM deliveries d WHERE d.event_seq = e.seq) FROM events e WHERE e.seq > ? ORDER BY e.seq LIMIT ?`, run.after, limit)
 	return run, err
 }
 

@@ -30,6 +30,19 @@ func TestPruningRemovesOldHistoryButNothingPendingOrRecent(t *testing.T) {
 	r.want("the settled one", err, store.ErrNotFound)
 }
 
+func TestEventsFromAFastClockDoNotHoldUpPruning(t *testing.T) {
+	r := newRig(t)
+	const ahead = 100
+	r.writeLater(365*24*time.Hour, func(tx *store.Tx) {
+		for range ahead {
+			tx.AddEvent("a.ahead", "", []byte("{}"))
+		}
+	})
+	r.publish("a.old")
+	r.check(r.Prune(t.Context(), store.Now().Add(time.Hour)))
+	r.want("events left", r.CountRows("events"), ahead)
+}
+
 func TestAPrunedEventsSeqIsNotUsedAgain(t *testing.T) {
 	r := newRig(t)
 	pruned := r.publish("a.b")
