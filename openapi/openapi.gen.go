@@ -404,7 +404,7 @@ type Delivery struct {
 	// Repeated A retry came within two seconds of another, and sent nothing more.
 	Repeated bool `json:"repeated,omitempty"`
 
-	// Status `skipped`: the endpoint was disabled, removed or unsubscribed, the question was settled before a retry, or the caller of a decision left.
+	// Status `skipped`: the endpoint was disabled or removed, the question was settled before a retry, or the caller of a decision left.
 	Status DeliveryStatus `json:"status"`
 }
 
@@ -421,7 +421,7 @@ type DeliveryList struct {
 	NextCursor NextCursor `json:"next_cursor"`
 }
 
-// DeliveryStatus `skipped`: the endpoint was disabled, removed or unsubscribed, the question was settled before a retry, or the caller of a decision left.
+// DeliveryStatus `skipped`: the endpoint was disabled or removed, the question was settled before a retry, or the caller of a decision left.
 type DeliveryStatus string
 
 // DirectiveReply Either `action: continue` with `message`, or `decision: block` with `reason`, continues the turn.
@@ -1335,7 +1335,7 @@ type ClientInterface interface {
 
 	// RetryDelivery Send a delivery again
 	//
-	// Sends it at once, unless the endpoint is paused, and starts its retry schedule afresh. The endpoint must be enabled and subscribe to the event.
+	// Sends it at once, unless the endpoint is paused, and starts its retry schedule afresh. The endpoint must be enabled.
 	//
 	// Corresponds with POST /v1/deliveries/{id}/retry (the `RetryDelivery` operationId).
 	RetryDelivery(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -1854,7 +1854,7 @@ func (c *Client) GetDelivery(ctx context.Context, id ID, reqEditors ...RequestEd
 
 // RetryDelivery Send a delivery again
 //
-// Sends it at once, unless the endpoint is paused, and starts its retry schedule afresh. The endpoint must be enabled and subscribe to the event.
+// Sends it at once, unless the endpoint is paused, and starts its retry schedule afresh. The endpoint must be enabled.
 //
 // Corresponds with POST /v1/deliveries/{id}/retry (the `RetryDelivery` operationId).
 func (c *Client) RetryDelivery(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -4434,7 +4434,7 @@ type ClientWithResponsesInterface interface {
 
 	// RetryDeliveryWithResponse Send a delivery again
 	//
-	// Sends it at once, unless the endpoint is paused, and starts its retry schedule afresh. The endpoint must be enabled and subscribe to the event.
+	// Sends it at once, unless the endpoint is paused, and starts its retry schedule afresh. The endpoint must be enabled.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -7010,7 +7010,7 @@ func (c *ClientWithResponses) GetDeliveryWithResponse(ctx context.Context, id ID
 
 // RetryDeliveryWithResponse Send a delivery again
 //
-// Sends it at once, unless the endpoint is paused, and starts its retry schedule afresh. The endpoint must be enabled and subscribe to the event.
+// Sends it at once, unless the endpoint is paused, and starts its retry schedule afresh. The endpoint must be enabled.
 //
 // Returns a wrapper object for the known response body format(s).
 //

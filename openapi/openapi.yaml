@@ -458,7 +458,7 @@ paths:
       operationId: retryDelivery
       tags: [Deliveries]
       summary: Send a delivery again
-      description: Sends it at once, unless the endpoint is paused, and starts its retry schedule afresh. The endpoint must be enabled and subscribe to the event.
+      description: Sends it at once, unless the endpoint is paused, and starts its retry schedule afresh. The endpoint must be enabled.
       security: [{token: [admin]}]
       responses:
         '202':
@@ -1674,7 +1674,7 @@ components:
 
     DeliveryStatus:
       type: string
-      description: '`skipped`: the endpoint was disabled, removed or unsubscribed, the question was settled before a retry, or the caller of a decision left.'
+      description: '`skipped`: the endpoint was disabled or removed, the question was settled before a retry, or the caller of a decision left.'
       enum: [pending, delivered, failed, skipped]
       x-enum-varnames: [DeliveryPending, DeliveryDelivered, DeliveryFailed, DeliverySkipped]
     Delivery:

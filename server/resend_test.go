@@ -104,24 +104,37 @@ func TestRetryAndRecoverSayUntilWhenAnEndpointIsPaused(t *testing.T) {
 	}
 }
 
-func TestNothingIsSentThatAnEndpointNoLongerSubscribesTo(t *testing.T) {
+func TestRecoverLeavesOutWhatAnEndpointNoLongerSubscribesToButRetrySendsIt(t *testing.T) {
 	r := newRig(t)
 	rec := r.subscribe(`"retry_schedule_seconds": [36000]`, replies(400, 204))
 	r.publish("a.waiting")
 	rec.awaitFailures(1)
-	r.call("PATCH "+rec.path, `{"enabled": false}`).want(200)
+	r.call("PATCH "+rec.path, `{"events": ["b.*"]}`).want(200)
+	if got := rec.recoverAll(); got != (openapi.Recovery{NotSubscribed: 1}) {
+		t.Errorf("with one that waits, got %+v", got)
+	}
+	r.retry(rec.await(1, openapi.DeliveryPending)[0]).want(202)
+	rec.await(1, openapi.DeliveryDelivered)
+
+	r.call("PATCH "+rec.path, `{"enabled": false, "events": ["a.*", "b.*"]}`).want(200)
 	r.publish("a.missed")
 	r.publish("b.missed")
 	r.call("PATCH "+rec.path, `{"enabled": true, "events": ["b.*"]}`).want(200)
+	if got := rec.recoverAll(); got != (openapi.Recovery{Deliveries: 1, NotSubscribed: 1}) {
+		t.Errorf("with one that was skipped, got %+v", got)
+	}
+	rec.await(2, openapi.DeliveryDelivered)
+	r.retry(rec.await(1, openapi.DeliverySkipped)[0]).want(202)
+	rec.await(3, openapi.DeliveryDelivered)
+}
 
-	if got := rec.recoverAll(); got != (openapi.Recovery{Deliveries: 1, NotSubscribed: 2}) {
-		t.Errorf("got %+v", got)
-	}
+func TestAChangeOfEventsDropsNoPendingDelivery(t *testing.T) {
+	r := newRig(t)
+	rec := r.subscribe(`"retry_schedule_seconds": [36000]`, replies(400, 204))
+	r.publish("a.waiting")
+	rec.awaitFailures(1)
+	r.call("PATCH "+rec.path, `{"url": "`+rec.URL+`/new", "events": ["b.*"]}`).want(200)
 	rec.await(1, openapi.DeliveryDelivered)
-	r.retry(rec.await(2, openapi.DeliverySkipped)[0]).refused(409, "not_subscribed", "a.missed")
-	if got := len(rec.got); got != 2 {
-		t.Errorf("%d requests, want 2", got)
-	}
 }
 
 func TestARepeatedRetrySendsOnce(t *testing.T) {

@@ -17,10 +17,6 @@ import (
 // recorded, and the job must be sent again later.
 func (d *Dispatcher) attempt(ctx context.Context, lim *limiter, s slot, job store.Job) error {
 	e := s.endpoint
-	if !subscribes(e, job.Event.Type) {
-		lim.release(s)
-		return d.writeWithRetry(ctx, func() {}, func(tx *store.Tx) { skipUnlessSubscribed(tx, job) })
-	}
 	if d.isRetryOfSettledQuestion(ctx, job) {
 		lim.release(s)
 		return d.writeWithRetry(ctx, func() {}, func(tx *store.Tx) { tx.EndDelivery(job, openapi.DeliverySkipped) })
@@ -61,21 +57,6 @@ func (d *Dispatcher) sendJob(ctx context.Context, e *store.Endpoint, job store.J
 		return a, nil
 	}
 	return a, ctx.Err()
-}
-
-// subscribes reports whether an endpoint takes events of a type. Every endpoint takes its tests.
-func subscribes(e *store.Endpoint, eventType string) bool {
-	return e.Events.Match(eventType) || eventType == openapi.TypeEndpointTest
-}
-
-// skipUnlessSubscribed ends a job whose event its endpoint seemed not to take. The transaction has
-// the last word, since this node may not have seen another's change yet.
-func skipUnlessSubscribed(tx *store.Tx, job store.Job) {
-	if e := tx.Endpoints().ByID[job.EndpointID]; e != nil && subscribes(e, job.Event.Type) {
-		tx.ScheduleRetry(job, tx.Now)
-	} else {
-		tx.EndDelivery(job, openapi.DeliverySkipped)
-	}
 }
 
 // isRetryOfSettledQuestion reports whether the job would retry the event of a question that needs

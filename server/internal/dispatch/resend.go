@@ -21,12 +21,8 @@ func (d *Dispatcher) Retry(ctx context.Context, deliveryID string) (repeated boo
 		return false, problem.OrNotFound(err, "delivery", deliveryID)
 	}
 	err = d.Store.Write(ctx, func(tx *store.Tx) error {
-		e := tx.Endpoints().ByID[delivery.EndpointID]
-		if err := checkCanSend(e, delivery.EndpointID); err != nil {
+		if err := checkCanSend(tx.Endpoints().ByID[delivery.EndpointID], delivery.EndpointID); err != nil {
 			return err
-		}
-		if !subscribes(e, delivery.EventType) {
-			return problem.Conflict("not_subscribed", "The endpoint no longer subscribes to %s. Add that to the events of %s first.", delivery.EventType, e.ID)
 		}
 		repeated = !tx.Claim("retry "+delivery.ID, repeatSpan)
 		if !repeated {

@@ -14,7 +14,6 @@ const advice = {
   forbidden: 'The token that this browser is signed in with may not do this.',
   not_found: 'It no longer exists. Someone may have removed it.',
   endpoint_disabled: 'The endpoint is disabled. Enable it on the Endpoints page first.',
-  not_subscribed: 'The endpoint no longer subscribes to this event. Add it to the endpoint’s events first.',
   endpoint_removed: 'The endpoint was removed, so nothing can be sent to it.',
 };
 
