@@ -7,6 +7,7 @@ import { agentTitle, plural, projectName, shorten } from '../lib/format.js';
 import { toast, toastFailure } from '../lib/toast.js';
 import { cookieClient } from '../question/client.js';
 import { questionForm } from '../question/form.js';
+import { groupKey } from '../question/group.js';
 import { guardRedraw, passFocus } from '../question/guard.js';
 import { listenForKeys, shortcuts } from '../question/keys.js';
 import { said, verdict } from '../question/outcome.js';
@@ -14,6 +15,8 @@ import { forget, unfinished } from '../question/unsent.js';
 
 const showProjects = keyedList($('#projects'), projectView);
 let seen;
+/** By group key: the project that the group stands under. */
+let projects = new Map();
 
 const me = await signedIn();
 
@@ -32,7 +35,7 @@ const refresh = watchQuestions(me, async ({ items, more }) => {
   const cards = $$('.card');
   const finished = $('.card:focus');
   guardRedraw(() => {
-    showProjects(groupBy(questions, ({ host, cwd }) => JSON.stringify([host, cwd])));
+    showProjects(byProject(questions));
     fill($('#summary'), items.length ? `${more ? 'Over ' : ''}${plural(items.length, 'question waits', 'questions wait')} for you.` : 'No agent waits for you.');
     $('#empty').hidden = questions.length > 0;
     $('#overflow').hidden = !more;
@@ -65,7 +68,16 @@ function groupBy(questions, key) {
   return [...Map.groupBy(questions, key)].map(([id, members]) => ({ id, questions: members }));
 }
 
-function projectView({ questions: [{ cwd, host }] }) {
+/** A group may span folders. It stays under that of its first question, also once that one has left. */
+function byProject(questions) {
+  projects = new Map(groupBy(questions, groupKey).map(({ id, questions: [{ host, cwd }] }) => (
+    [id, projects.get(id) ?? JSON.stringify({ host, cwd })]
+  )));
+  return groupBy(questions, (question) => projects.get(groupKey(question)));
+}
+
+function projectView({ id }) {
+  const { host, cwd } = JSON.parse(id);
   const sessions = h('div');
   const show = keyedList(sessions, sessionView);
   return {
@@ -86,7 +98,7 @@ function sessionView({ questions: [{ session_id: session, model }] }) {
     element: h('section.session', {},
       session && h('h3', { title: session }, 'Session ', h('code', {}, shorten(session, 13)), model && ` · ${model}`),
       forms),
-    update: ({ questions }) => show(groupBy(questions, ({ group, id }) => (group ? `group ${group}` : id))),
+    update: ({ questions }) => show(groupBy(questions, groupKey)),
   };
 }
 

@@ -6,6 +6,7 @@ import { $, facts, fill, h, whenChanged } from '../lib/dom.js';
 import { exactTime } from '../lib/format.js';
 import { cookieClient } from '../question/client.js';
 import { questionForm } from '../question/form.js';
+import { groupKey } from '../question/group.js';
 import { guardRedraw } from '../question/guard.js';
 import { listenForKeys } from '../question/keys.js';
 
@@ -26,9 +27,8 @@ const showFacts = whenChanged((question) => fill($('#facts'), facts({
 async function withGroup(question) {
   const { group, session_id } = question;
   if (!group) return [question];
-  const { items } = await list('/v1/questions', { group, session_id }, 100);
-  // An empty filter matches every session.
-  const members = items.filter((member) => member.session_id === session_id);
+  const { items } = await list('/v1/questions', { group, session_id, order: 'newest' }, 100);
+  const members = items.filter((member) => groupKey(member) === groupKey(question)).reverse();
   return members.some((member) => member.id === question.id) ? members : [question];
 }
 

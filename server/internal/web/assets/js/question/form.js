@@ -1,6 +1,6 @@
 // The form for one question, or for a group that was asked together.
 
-import { button, fill, h, keyedList } from '../lib/dom.js';
+import { $, button, fill, h, keyedList } from '../lib/dom.js';
 import { agentTitle, projectName, time } from '../lib/format.js';
 import { questionField } from './field.js';
 import { guardLayout, objection, passFocus, showTop } from './guard.js';
@@ -30,6 +30,8 @@ export function questionForm(first, client) {
       decide: (choice) => submit([field], () => ({ answer: { ...field.answer(), choices: [choice] } })),
       finished: () => moveOn(field),
     });
+    // The card's head names the first question's folder only.
+    if (question.cwd !== first.cwd) $('.ask', field.element).after(folder(question));
     field.element.addEventListener('send', () => sendByKey(field));
     views.set(question.id, field);
     return field;
@@ -107,6 +109,8 @@ export function questionForm(first, client) {
 function relabel(control, label) {
   if (control.textContent !== label) fill(control, label);
 }
+
+const folder = ({ cwd }) => h('p', {}, cwd ? ['In another folder: ', h('code', {}, cwd)] : 'This one names no folder.');
 
 function asker({ agent, cwd, host, kind, created_at: asked }) {
   return h('p.asker', {},

@@ -104,6 +104,8 @@ export function guardLayout(change) {
 
   for (const question of waiting().filter((each) => moved(each, 'top'))) {
     Object.assign(stateOf(question), { seen: false, titleSince: undefined });
+    // One that joins the form with the focus comes within reach of its Dismiss.
+    if (!before.has(question) && question.form.contains(document.activeElement)) stateOf(question).focusedByPageAt = performance.now();
   }
   $$('form.card, fieldset.question')
     .filter((part) => onScreen(boxOf(part)) && (moved(part, 'top') || moved(part, 'bottom')))
