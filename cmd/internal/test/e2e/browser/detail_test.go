@@ -4,6 +4,8 @@ package browser
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -52,7 +54,7 @@ func requestPermission(t *testing.T, service *rig.Service, tool string, input ma
 	rig.Start(t, hook)
 	var asked []openapi.Question
 	rig.Eventually(t, "the hook to ask", func() bool {
-		asked = rig.Must(service.Admin.ListQuestionsWithResponse(t.Context(), &openapi.ListQuestionsParams{SessionID: tool}))(t).JSON200.Items
+		asked = rig.Must(service.Admin.ListQuestionsWithResponse(t.Context(), &openapi.ListQuestionsParams{SessionID: tool, Status: openapi.QuestionPending}))(t).JSON200.Items
 		return len(asked) > 0
 	})
 	return asked[0]
@@ -75,14 +77,34 @@ func TestADiffHasColourAndOnlyTrueLineNumbers(t *testing.T) {
 	}
 
 	patch := approval("*** Begin Patch\n*** Update File: a.go\n@@ func main\n keep\n-old\n+new\n*** End Patch")
+	patch.Question = "Apply this patch?"
 	checkLines(t, b.diffOnScreen(service.Ask(patch)),
 		"note||*** Begin Patch", "note||*** Update File: a.go", "note||@@ func main", "context|| keep", "removed||-old", "added||+new", "note||*** End Patch")
+}
 
-	edited := requestPermission(t, service, "Edit", map[string]string{"file_path": "/shop/a.go", "old_string": "if a {\nold\n}", "new_string": "if a {\nnew\n}"})
-	checkLines(t, b.diffOnScreen(edited), "note||/shop/a.go", "context||  if a {", "removed||- old", "added||+ new", "context||  }")
+func TestTheHooksEditsHaveTheLineNumbersOfTheFile(t *testing.T) {
+	service, b := signedIn(t, "/")
+	const path, fresh = "a.txt", "b.txt"
+	rig.Check(t, os.WriteFile(filepath.Join(service.User, path), []byte("a\nb\nc\nd\ne\nf\ng\n"), 0o600))
+	onScreen := func(tool string, input map[string]string) []string {
+		q := requestPermission(t, service, tool, input)
+		lines := b.diffOnScreen(q)
+		service.Answer(q.ID, openapi.NewAnswer{Choices: []string{openapi.Deny}})
+		return lines
+	}
 
-	written := requestPermission(t, service, "Write", map[string]string{"file_path": "/shop/b.txt", "content": "one\ntwo\n"})
-	checkLines(t, b.diffOnScreen(written), "note| |/shop/b.txt", "added|1|+ one", "added|2|+ two")
+	checkLines(t, onScreen("Edit", map[string]string{"file_path": path, "old_string": "c\nd\ne\nf\ng", "new_string": "c\nd\ne\none\ntwo\ng"}),
+		"note|   |"+path, "note|   |@@ -3,5 +3,6 @@", "context|3 3| c", "context|4 4| d", "context|5 5| e",
+		"removed|6  |-f", "added|  6|+one", "added|  7|+two", "context|7 8| g")
+	checkLines(t, onScreen("Write", map[string]string{"file_path": path, "content": "a\nc\nd\ne\nf\ng\nh\n"}),
+		"note|   |"+path, "note|   |@@ -1,7 +1,7 @@", "context|1 1| a", "removed|2  |-b", "context|3 2| c", "context|4 3| d",
+		"context|5 4| e", "context|6 5| f", "context|7 6| g", "added|  7|+h")
+	checkLines(t, onScreen("Write", map[string]string{"file_path": fresh, "content": "one\ntwo\n"}),
+		"note| |"+fresh, "note| |@@ -0,0 +1,2 @@", "added|1|+one", "added|2|+two")
+
+	// The file does not have this text, so nothing says where it would go.
+	checkLines(t, onScreen("Edit", map[string]string{"file_path": path, "old_string": "if a {\nold\n}", "new_string": "if a {\nnew\n}"}),
+		"note||"+path, "context||  if a {", "removed||- old", "added||+ new", "context||  }")
 }
 
 func TestAPlanIsRenderedAndACommandIsNot(t *testing.T) {
@@ -95,8 +117,13 @@ func TestAPlanIsRenderedAndACommandIsNot(t *testing.T) {
 	}
 	b.seeNo(".plan", "**")
 
-	const command = "# Clean up\nrm -rf **build** `pwd`\n- x\n+ y"
-	b.see(field(service.Ask(approval(command)))+".detail:not(.plan, .diff)", command)
+	for _, command := range []string{
+		"# Clean up\nrm -rf **build** `pwd`\n- x\n+ y",
+		"diff a b; rm -rf build\n@@ -1 +1 @@\n-old\n+new",
+		"*** Begin Patch\n-old\n*** End Patch\nrm -rf build",
+	} {
+		b.see(field(service.Ask(approval(command)))+".detail:not(.plan, .diff)", command)
+	}
 }
 
 func TestAPlanHidesNothingAndFetchesNothing(t *testing.T) {
@@ -118,6 +145,9 @@ func TestAPlanHidesNothingAndFetchesNothing(t *testing.T) {
 		{"1. one\n7. seven", "7."},
 		{"- [x] done\n- [ ] not", "[x]"},
 		{`Edit __init__.py, 2*3*4, src/**/a, b/**/c, ~/a and b~c, C:\*.tmp`, `__init__.py, 2*3*4, src/**/a, b/**/c, ~/a and b~c, C:\*.tmp`},
+		{"Run rm -rf *cache* there", "rm -rf *cache* there"},
+		{"Run `echo one\nrm two`", "echo one\nrm two"},
+		{"- keep the backups\n+ drop the backups", "+"},
 		{"a &#x202E; &lt; b", "a &#x202E; &lt; b"},
 		{"cat \u202Etxt.exe", `cat \u202Etxt.exe`},
 		{"one\rtwo", `one\u000Dtwo`},

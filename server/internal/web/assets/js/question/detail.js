@@ -4,14 +4,16 @@ import { h } from '../lib/dom.js';
 import { diffLines } from './diff.js';
 import { markdown } from './markdown.js';
 
-// How the bridge words a request to leave plan mode. Nothing else is read as Markdown, least of all a command.
+// How the bridge words a request to leave plan mode. Nothing else is read as Markdown.
 const planQuestion = 'Go ahead with this plan?';
+// How it words a command, which must not pass for a diff, whatever it looks like.
+const commandQuestion = 'Run this command?';
 
 export function detailView({ question, detail }) {
   const text = detail.replaceAll('\r\n', '\n');
   const plan = question === planQuestion && markdown(text);
   if (plan) return h('div.detail.plan', {}, plan);
-  const lines = diffLines(question, text);
+  const lines = question !== commandQuestion && diffLines(question, text);
   if (!lines) return h('div.detail', {}, detail);
   const digits = String(lines.reduce((most, { before = 0, after = 0 }) => Math.max(most, before, after), 0)).length;
   const sides = ['before', 'after'].filter((side) => lines.some((line) => line[side] !== undefined));

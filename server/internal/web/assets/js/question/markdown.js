@@ -47,11 +47,11 @@ function block(token) {
   }
 }
 
-/** An item keeps the number that it was written with, where a browser would count for itself. */
+/** An item keeps the number that it was written with, and a plus, which may mark an added line. */
 function listItem({ raw, task, tokens }) {
-  const number = raw.match(/^\s*(\d+[.)])/)?.[1];
+  const marker = raw.match(/^\s*(\d+[.)]|\+)/)?.[1];
   const box = task && raw.match(/\[.\]/)[0];
-  return h('li', {}, h('span.marker', {}, number, number && box && ' ', box), h('div', {}, blocks(tokens)));
+  return h('li', {}, h('span.marker', {}, marker, marker && box && ' ', box), h('div', {}, blocks(tokens)));
 }
 
 function table({ header, rows }) {
@@ -65,9 +65,10 @@ function inline(token, preceding) {
   switch (token.type) {
     case 'checkbox': return null;
     case 'br': return token.raw;
-    case 'codespan': return h('code', {}, token.text);
-    case 'strong':
-    case 'em': return isEmphasis(token, preceding) ? h(token.type, {}, inlines(token.tokens)) : token.raw;
+    case 'codespan': return h('code', {}, token.raw.replace(/^`+|`+$/g, '')); // Its text has lost the line breaks.
+    case 'strong': return isEmphasis(token, preceding) ? h('strong', {}, inlines(token.tokens)) : token.raw;
+    // Its stars stay, since *cache* may as well be a glob.
+    case 'em': return isEmphasis(token, preceding) ? h('em', {}, '*', inlines(token.tokens), '*') : token.raw;
     case 'link': return link(token);
     case 'html':
     case 'image': return h('code.source', {}, token.raw);
