@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 
@@ -116,12 +117,13 @@ func (e *engine) awaitAnswer(ctx context.Context, question adapter.Awaited) (str
 
 // withdrawAnswered withdraws the async questions that were answered in the terminal.
 func (e *engine) withdrawAnswered(ctx context.Context, calls []adapter.Call) {
+	var closing []marker
 	for _, c := range calls {
-		if m, ok := find(e.state.markers(sessionPrompt), hashCall(c), func(marker) bool { return true }); ok {
-			e.state.remove(m.name())
+		if m, ok := find(e.state.markers(sessionPrompt), hashCall(c), func(m marker) bool { return !slices.Contains(closing, m) }); ok {
+			closing = append(closing, m)
 		}
 	}
 	if len(calls) > 0 {
-		e.withdraw(ctx, openapi.ReasonAnsweredElsewhere)
+		e.withdraw(ctx, openapi.ReasonAnsweredElsewhere, closing...)
 	}
 }

@@ -60,9 +60,7 @@ func (e *engine) endCall(ctx context.Context, step adapter.ToolEnd) error {
 	if !ok {
 		return err
 	}
-	if removed := e.state.remove(prompt.name()); removed {
-		e.withdraw(ctx, openapi.ReasonAnsweredElsewhere)
-	}
+	e.withdraw(ctx, openapi.ReasonAnsweredElsewhere, prompt)
 	return err
 }
 

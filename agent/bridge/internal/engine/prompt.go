@@ -111,10 +111,16 @@ func cancelWhenFalse(ctx context.Context, wanted func() bool) (_ context.Context
 // withdraw cancels each of the session's questions whose marker is gone. It lists
 // them from the service and keeps no ids, since a question that is asked again gets a
 // new id. That also catches those that an earlier step missed while the service was down.
-func (e *engine) withdraw(ctx context.Context, reason string) {
+//
+// The closing markers count as gone, but are removed last: a waiter that misses its
+// marker cancels its question as interrupted, and could get there first.
+func (e *engine) withdraw(ctx context.Context, reason string, closing ...marker) {
+	for _, m := range closing {
+		defer e.state.remove(m.name())
+	}
 	questions, err := e.pendingQuestions(ctx)
-	e.logFailure("prompts not withdrawn", err)
-	open := e.state.markers(turnPrompt, sessionPrompt)
+	e.logFailure("questions not withdrawn", err)
+	open := slices.DeleteFunc(e.state.markers(turnPrompt, sessionPrompt), func(m marker) bool { return slices.Contains(closing, m) })
 	for _, q := range questions {
 		key, ours := strings.CutPrefix(q.Ref, refPrefix)
 		if !ours || q.SessionID != wire.FitName(e.origin.SessionID) || slices.ContainsFunc(open, func(m marker) bool { return m.key == key }) {
@@ -126,7 +132,7 @@ func (e *engine) withdraw(ctx context.Context, reason string) {
 		}
 		pending, err := e.asker(local).Resume(ctx, q.ID)
 		if err != nil {
-			e.logFailure("prompt not withdrawn", err)
+			e.logFailure("question not withdrawn", err)
 			continue
 		}
 		pending.Withdraw(ctx, reason)
