@@ -18,6 +18,16 @@ const (
 	usualContext = 3
 )
 
+// secretNames match the names of files that often hold secrets.
+var secretNames = []string{".*", "*.env", "*.key", "*.pem", "*.tfvars", "*.token", "id_*", "*secret*", "*credential*"}
+
+func mayHoldSecrets(path string) bool {
+	return slices.ContainsFunc(secretNames, func(pattern string) bool {
+		matches, _ := filepath.Match(pattern, strings.ToLower(filepath.Base(path))) // The patterns are valid.
+		return matches
+	})
+}
+
 // An Edit is a request to change a file.
 type Edit struct {
 	// Path is as the request gives it, and Abs is where the file lies.
@@ -89,8 +99,13 @@ type fileChange struct {
 	repeated      bool         // one replacement applies in several places
 }
 
-// preview applies the edit to the file's text, and reports false if its effect is not certain or is none.
+// preview applies the edit to the file's text, and reports false if its effect is not
+// certain or is none, or if the file's lines must stay on this machine.
 func (e Edit) preview() (fileChange, bool) {
+	// The agent may take a leading ~ for the home folder, which Abs does not.
+	if strings.HasPrefix(e.Path, "~") || mayHoldSecrets(e.Abs) || mayHoldSecrets(files.RealPath(e.Abs)) {
+		return fileChange{}, false
+	}
 	content, err := files.Head(e.Abs, maxFileBytes+1)
 	text := string(content)
 	unreadable := err != nil && !errors.Is(err, fs.ErrNotExist)
@@ -120,9 +135,12 @@ func (c *fileChange) apply(r Replacement) bool {
 	}
 	places := strings.Count(c.after, r.Old)
 	// An agent that deletes the end of a line may take the line break with it.
-	mayJoinLines := r.New == "" && !strings.HasSuffix(r.Old, "\n") && strings.Contains(c.after, r.Old+"\n")
+	mayJoinLines := r.New == "" && !strings.HasSuffix(r.Old, "\n") &&
+		(strings.Contains(c.after, r.Old+"\n") || strings.Contains(c.after, r.Old+"\r\n"))
+	// An agent that reads CRLF as LF finds places that an exact search does not.
+	mayMissPlaces := strings.Count(strings.ReplaceAll(c.after, "\r\n", "\n"), r.Old) > places
 	tooLarge := len(c.after)+places*(len(r.New)-len(r.Old)) > 2*maxFileBytes
-	if places == 0 || (places > 1 && !r.All) || mayJoinLines || tooLarge {
+	if places == 0 || (places > 1 && !r.All) || mayJoinLines || mayMissPlaces || tooLarge {
 		return false
 	}
 	c.after, c.repeated = strings.ReplaceAll(c.after, r.Old, r.New), c.repeated || places > 1

@@ -57,7 +57,10 @@ func TestAnEditIsShownAsAUnifiedDiff(t *testing.T) {
 		"nor for a huge file":                  {"Edit", "a\n" + strings.Repeat("\n", 1<<20), edit("a", "b"), "- a\n+ b"},
 		"nor for an edit that changes nothing": {"Edit", "a\n", edit("a", "a"), "- a\n+ a"},
 		"nor where a line break may go too":    {"Edit", "b a\nc\n", edit("a", ""), "- a"},
-		"nor for text that is no string":       {"Write", "a\n", with{"content": 7}, "content: 7"},
+		"nor where that line break is CRLF":    {"Edit", "b a\r\nc\r\n", edit("a", ""), "- a"},
+		"nor where mixed line ends hide a place": {"Edit", "a\nb\na\r\nb\r\n", with{"old_string": "a\nb", "new_string": "c", "replace_all": true},
+			"- a\n- b\n+ c\nreplace_all: true"},
+		"nor for text that is no string": {"Write", "a\n", with{"content": 7}, "content: 7"},
 		"nor past the limit on a detail": {"Write", strings.Repeat("x", adapter.MaxDetail), with{"content": twenty},
 			numbered("+ ", 1, 20)},
 	} {
@@ -87,6 +90,29 @@ func TestOnlyARegularFileIsReadForAnEdit(t *testing.T) {
 	dir := t.TempDir()
 	if got := detailOf(t, dir, "Write", with{"file_path": ".", "content": "a\n"}); got != ".\n+ a" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAFileOfTheHomeFolderIsNotShownAsNew(t *testing.T) {
+	if got := detailOf(t, t.TempDir(), "Write", with{"file_path": "~/notes", "content": "a\n"}); got != "~/notes\n+ a" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestNoLineOfAFileThatMayHoldSecretsIsAddedToARequest(t *testing.T) {
+	dir := t.TempDir()
+	names := []string{".env", ".env.local", ".npmrc", "prod.env", "Secrets.yaml", "credentials", "admin.token", "tls.key", "id_ed25519", "prod.tfvars"}
+	for _, name := range names {
+		bridgetest.Check(t, os.WriteFile(filepath.Join(dir, name), []byte("KEY=hunter2\nPORT=1\n"), 0o600))
+	}
+	bridgetest.Check(t, os.Symlink(".env", filepath.Join(dir, "link.txt")))
+	for _, name := range append(names, "link.txt") {
+		if got := detailOf(t, dir, "Edit", with{"file_path": name, "old_string": "PORT=1", "new_string": "PORT=2"}); got != name+"\n- PORT=1\n+ PORT=2" {
+			t.Errorf("an edit shows %q", got)
+		}
+		if got := detailOf(t, dir, "Write", with{"file_path": name, "content": "PORT=2\n"}); got != name+"\n+ PORT=2" {
+			t.Errorf("a write shows %q", got)
+		}
 	}
 }
 
