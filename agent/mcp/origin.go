@@ -23,8 +23,8 @@ func originOf(ctx context.Context, request mcpgo.CallToolRequest, origin hooks.O
 	session := request.Header.Get(server.HeaderKeySessionID)
 	agentInSession, _, _ := strings.Cut(session, sessionSeparator)
 	origin.Agent = cmp.Or(agentName(clientName(ctx)), agentName(agentInSession), origin.Agent, "mcp")
-	if origin.Agent == "claude" && len(request.Header) == 0 { // Over stdio, it started this process and set the variable.
-		session = os.Getenv("CLAUDE_CODE_SESSION_ID")
+	if len(request.Header) == 0 { // Over stdio, the agent started this process and set its variables.
+		session = sessionFromEnv(origin.Agent)
 	}
 
 	var meta struct {
@@ -43,6 +43,16 @@ func originOf(ctx context.Context, request mcpgo.CallToolRequest, origin hooks.O
 		origin.Cwd = workspaces[0]
 	}
 	return origin
+}
+
+// sessionFromEnv reads only the named agent's variable, since one agent may be started by another.
+func sessionFromEnv(name string) string {
+	for _, agent := range catalog.Agents() {
+		if agent.Name == name && agent.MCPSessionEnv != "" {
+			return os.Getenv(agent.MCPSessionEnv)
+		}
+	}
+	return ""
 }
 
 func clientName(ctx context.Context) string {

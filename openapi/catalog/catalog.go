@@ -20,6 +20,8 @@ type Agent struct {
 	Approvals Ability
 	// MCPClient is the name that the agent gives an MCP server, if that is known.
 	MCPClient string
+	// MCPSessionEnv is the variable in which it gives its session's id to an MCP server that it starts, if any.
+	MCPSessionEnv string
 }
 
 // An Ability is what askhook can do with one kind of dialog.
@@ -35,7 +37,7 @@ const (
 )
 
 var agents = [...]Agent{
-	{Name: "claude", Title: "Claude Code", Questions: Answer, Approvals: Answer, MCPClient: "claude-code"},
+	{Name: "claude", Title: "Claude Code", Questions: Answer, Approvals: Answer, MCPClient: "claude-code", MCPSessionEnv: "CLAUDE_CODE_SESSION_ID"},
 	{Name: "codex", Title: "Codex", Questions: Answer, Approvals: Notify, MCPClient: "codex-mcp-client"},
 	{Name: "gemini", Title: "Gemini CLI", Questions: Notify, Approvals: Notify, MCPClient: "gemini-cli-mcp-client"},
 	{Name: "hermes", Title: "Hermes", Questions: Notify, Approvals: Unseen},
