@@ -21,10 +21,11 @@ Handles one event of an outside agent, as "askhook hook AGENT" does.
 
 func main() {
 	args := os.Args[1:]
+	isOnly := func(words ...string) bool { return len(args) == 1 && slices.Contains(words, args[0]) }
 	switch {
-	case slices.Equal(args, []string{"version"}):
+	case isOnly("version", "--version", "-v"):
 		fmt.Println("askhook-hook", program.Version())
-	case slices.Contains(args, "--help") || slices.Contains(args, "-h") || terminal.Is(os.Stdin):
+	case isOnly("help") || slices.Contains(args, "--help") || slices.Contains(args, "-h") || terminal.Is(os.Stdin):
 		fmt.Print(usage)
 	default:
 		hook.Thin.Run(context.Background(), args, os.Stdin, os.Stdout)

@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -22,13 +23,35 @@ func TestItLinksNothingThatIsSlowToStart(t *testing.T) {
 	}
 }
 
-func TestItAnswersTheDoctorWithoutHandlingAnEvent(t *testing.T) {
+func TestItGivesItsVersionAndUsageWithoutHandlingAnEvent(t *testing.T) {
 	user := rig.NewHome(t)
 	_, thin := rig.Install(t)
-	if got := rig.Start(t, user.Program(thin, "version")).Wait().OK(); got != "askhook-hook dev\n" {
-		t.Errorf("it printed %q", got)
+	const version = "askhook-hook dev\n"
+	for argument, want := range map[string]string{"version": version, "--version": version, "-v": version, "help": usage, "--help": usage, "-h": usage} {
+		if got := rig.Start(t, user.Program(thin, argument)).Wait().OK(); got != want {
+			t.Errorf("%s printed %q", argument, got)
+		}
 	}
 	if _, err := os.Stat(user.Dir); err == nil {
 		t.Error("it wrote to the home")
+	}
+}
+
+func TestSetupSaysWhenOnlyAskhookIsLinked(t *testing.T) {
+	user := rig.NewHome(t)
+	built, thin := rig.Install(t)
+	installed, link := filepath.Join(filepath.Dir(thin), "askhook-1"), filepath.Join(t.TempDir(), filepath.Base(built))
+	rig.Check(t, os.WriteFile(installed, rig.Must(os.ReadFile(built))(t), 0o700))
+	rig.Check(t, os.Symlink(installed, link))
+	advises := func(args ...string) bool {
+		result := rig.Start(t, user.Program(link, args...)).Wait()
+		return strings.Contains(result.OK()+result.Stderr, filepath.Base(thin)+" into "+filepath.Dir(link))
+	}
+	if !advises("setup", "gemini") || advises("setup", "gemini", "--remove") {
+		t.Error("want the advice from setup, and not from --remove")
+	}
+	rig.Check(t, os.Symlink(thin, filepath.Join(filepath.Dir(link), filepath.Base(thin))))
+	if advises("setup", "gemini") {
+		t.Error("it advises a link that is there")
 	}
 }

@@ -79,6 +79,9 @@ func (e *env) setUp(names []string, options setupOptions) error {
 		}
 	}
 	fmt.Fprint(e.Out, report.String())
+	if thin := program.UnlinkedThin(); thin != "" && !options.remove {
+		e.Say("For faster hooks, link %s into %s too, and run setup again.", thin, filepath.Dir(program.Path))
+	}
 	switch {
 	case options.dryRun:
 		e.Say("This was a dry run: nothing was changed.")

@@ -52,6 +52,17 @@ func (p Program) HookPath() string {
 	return p.Path
 }
 
+// UnlinkedThin returns the path of an askhook-hook that hooks cannot run because only
+// askhook is linked: it lies beside the link's target. Otherwise it returns "".
+func (p Program) UnlinkedThin() string {
+	file, err := filepath.EvalSymlinks(p.Path)
+	if p.Thin || err != nil {
+		return ""
+	}
+	thin, _ := exec.LookPath(beside(file, thinName))
+	return thin
+}
+
 // beside returns the path of the named program in another's folder.
 func beside(other, name string) string {
 	if runtime.GOOS == "windows" {
