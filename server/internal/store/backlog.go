@@ -123,10 +123,11 @@ func (s *Store) Unsent(ctx context.Context, e *Endpoint, since time.Time) (u Uns
 		slices.Sort(*seqs)
 		return err
 	}
-	if err := find(&u.Ended, isUnsent); err != nil {
+	// In this order, a delivery that fails between the two reads is found twice, and never missed.
+	if err := find(&u.Pending, isPending); err != nil {
 		return u, err
 	}
-	err = find(&u.Pending, isPending)
+	err = find(&u.Ended, isUnsent)
 	return u, err
 }
 
