@@ -5,6 +5,7 @@ package openapi_test
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"regexp"
@@ -57,6 +58,13 @@ func send(t *testing.T, method, url string, operation *openapi3.Operation) (stat
 		body = rig.Must(json.Marshal(exampleIn(t, operation.RequestBody.Value.Content.Get("application/json"))))(t)
 	}
 	request := rig.Must(http.NewRequestWithContext(t.Context(), method, url, bytes.NewReader(body)))(t)
+	query := request.URL.Query()
+	for _, parameter := range operation.Parameters {
+		if p := parameter.Value; p.In == openapi3.ParameterInQuery && p.Required {
+			query.Set(p.Name, fmt.Sprint(p.Example))
+		}
+	}
+	request.URL.RawQuery = query.Encode()
 	request.Header.Set("Authorization", "Bearer example")
 	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
