@@ -21,11 +21,37 @@ func (d *Dispatcher) watchClock(ctx context.Context, wallClock func() time.Time)
 		if wentBack {
 			d.untilDone(ctx, "check the stored times", func() error { return d.mendTimes(ctx) })
 		}
-		select {
-		case <-time.After(maxSleep):
-		case <-ctx.Done():
-		}
+		d.awaitClockCheck(ctx)
 		wentBack = wallClock().Sub(wall) < time.Since(monotonic)-clockSlack
+	}
+}
+
+// awaitClockCheck returns after maxSleep. If no delivery is pending then, no stored time matters, so
+// it waits on for an event, a resend or a change to an endpoint: an idle service must not poll.
+func (d *Dispatcher) awaitClockCheck(ctx context.Context) {
+	select {
+	case <-time.After(maxSleep):
+	case <-ctx.Done():
+		return
+	}
+	_, published := d.Store.Watch(store.EventsTopic)
+	_, changed := d.Store.Watch(store.EndpointsTopic)
+	if pending, err := d.Store.AnyPending(ctx); pending || err != nil {
+		return
+	}
+	select {
+	case <-published:
+	case <-changed:
+	case <-d.resent:
+	case <-ctx.Done():
+	}
+}
+
+// noteResend tells awaitClockCheck that a delivery may be pending again.
+func (d *Dispatcher) noteResend() {
+	select {
+	case d.resent <- struct{}{}:
+	default:
 	}
 }
 

@@ -43,7 +43,7 @@ func TestTimesAreMendedWhenTheClockIsSetBackWhileRunning(t *testing.T) {
 		ctx, stop := context.WithCancel(r.t.Context())
 		defer stop()
 		go r.dispatcher.watchClock(ctx, func() time.Time { return store.Now().Add(time.Duration(fastBy.Load())) })
-		r.after(0)
+		r.after(time.Hour) // With nothing pending, the watch stops until the next event.
 
 		r.failAYearAhead(0)
 		r.publish(1, "a.b")

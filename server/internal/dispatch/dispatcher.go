@@ -63,11 +63,12 @@ type Dispatcher struct {
 	// sending ends a little after Run's context does, and cuts short the requests in flight.
 	sending  context.Context
 	cutShort context.CancelFunc
+	resent   chan struct{} // see noteResend
 }
 
 // New returns a dispatcher. Deliveries wait in the store until it runs.
 func New(config Config) *Dispatcher {
-	d := &Dispatcher{Config: config}
+	d := &Dispatcher{resent: make(chan struct{}, 1), Config: config}
 	d.sending, d.cutShort = context.WithCancel(context.Background())
 	d.storeWarnings.Interval = 10 * time.Second
 	d.Store.OnCommit(func(events []*store.Event, jobs []store.Job) {

@@ -16,6 +16,7 @@ const repeatSpan = 2 * time.Second
 // Retry sends a delivery again, whatever became of it. It is as urgent as a new question, so only a
 // pause or the rate limit holds it. A repeat changes nothing, and reports that it was one.
 func (d *Dispatcher) Retry(ctx context.Context, deliveryID string) (repeated bool, err error) {
+	defer d.noteResend()
 	delivery, err := d.Store.Delivery(ctx, deliveryID)
 	if err != nil {
 		return false, problem.OrNotFound(err, "delivery", deliveryID)
@@ -37,6 +38,7 @@ func (d *Dispatcher) Retry(ctx context.Context, deliveryID string) (repeated boo
 // and what waits for a retry. It takes the caller's word that the endpoint is up, and ends its
 // probing. A pause still holds.
 func (d *Dispatcher) Recover(ctx context.Context, endpointID string, since time.Time) (openapi.Recovery, error) {
+	defer d.noteResend()
 	e, err := d.Store.Endpoint(ctx, endpointID)
 	if err != nil {
 		return openapi.Recovery{}, problem.OrNotFound(err, "endpoint", endpointID)
