@@ -13,7 +13,7 @@ import (
 // BacklogChunk is the most deliveries that one write reschedules, so that other writes get in between.
 const BacklogChunk = 250
 
-// Appending ” to a status hides it from PostgreSQL's planner, which would otherwise scan the index
+// Appending an empty string to a status hides it from PostgreSQL's planner, which would otherwise scan the index
 // of all deliveries with that status, in place of looking up a few by their seq.
 const hiddenStatus = "status || ''"
 
@@ -31,9 +31,17 @@ func withChunk(seqs []int64, args ...any) []any {
 // MakeChunkDue makes up to BacklogChunk of an endpoint's pending deliveries due now, and reports
 // whether that was all that waited.
 func (tx *Tx) MakeChunkDue(endpointID string) (all bool) {
-	now := tx.Now.UnixMicro()
-	return BacklogChunk > tx.reschedule("SET due_at = ? WHERE seq IN (SELECT seq FROM deliveries WHERE endpoint_id = ? AND "+isPending+
-		" AND due_at > ? LIMIT "+strconv.Itoa(BacklogChunk)+")", now, endpointID, now)
+	tx.flush()
+	// The order is that of the index. It keeps PostgreSQL from gathering the whole backlog first.
+	seqs, _ := list(tx.ctx, tx.direct, value[int64], "SELECT seq FROM deliveries WHERE endpoint_id = ? AND "+isPending+
+		" AND due_at > ? ORDER BY priority, due_at LIMIT "+strconv.Itoa(BacklogChunk), endpointID, tx.Now.UnixMicro())
+	tx.MakeDue(seqs)
+	return len(seqs) < BacklogChunk
+}
+
+// AnyPending reports whether any delivery is pending.
+func (s *Store) AnyPending(ctx context.Context) (bool, error) {
+	return one(ctx, s.read, value[bool], "SELECT EXISTS (SELECT 1 FROM deliveries WHERE "+isPending+")")
 }
 
 // MakeBacklogDue makes all of an endpoint's pending deliveries due now. If they are more than a

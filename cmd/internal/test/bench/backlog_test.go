@@ -14,6 +14,7 @@ import (
 	"time"
 
 	_ "github.com/jackc/pgx/v5/stdlib"
+	"golang.org/x/sync/errgroup"
 	_ "modernc.org/sqlite"
 
 	"github.com/askhook/askhook/cmd/internal/test/rig"
@@ -103,12 +104,16 @@ func askWhileBringingForward(t *testing.T, service *rig.Service, driver, address
 	if !anyLeft() {
 		t.Fatal("the retries are due already")
 	}
-	// The new URL brings them forward. An ask would wait for that request too, so it is timed like one.
+	// The new URL brings them forward. Questions are asked from the start of that request until none is left.
 	began := time.Now()
-	rig.Must(service.Admin.UpdateEndpointWithResponse(t.Context(), endpoint.ID, openapi.EndpointSettings{URL: receiver.URL + "/new"}))(t)
-	slowest := time.Since(began)
-	note(t, "the request that starts it", milliseconds(slowest), "ms")
-	for anyLeft() {
+	var request errgroup.Group
+	var requestTook, slowest time.Duration
+	request.Go(func() error {
+		_, err := service.Admin.UpdateEndpointWithResponse(t.Context(), endpoint.ID, openapi.EndpointSettings{URL: receiver.URL + "/new"})
+		requestTook = time.Since(began)
+		return err
+	})
+	for left := true; left; left = anyLeft() {
 		if time.Since(began) > 10*time.Minute {
 			t.Fatal("the retries were not all brought forward")
 		}
@@ -118,7 +123,9 @@ func askWhileBringingForward(t *testing.T, service *rig.Service, driver, address
 			slowest = max(slowest, time.Since(asked))
 			time.Sleep(20 * time.Millisecond)
 		}
+		rig.Check(t, request.Wait())
 	}
+	note(t, "the request that starts it", milliseconds(requestTook), "ms")
 	note(t, "all brought forward in", time.Since(began).Seconds(), "s")
 	atMost(t, "slowest ask meanwhile", milliseconds(slowest), 500, "ms")
 }
