@@ -89,17 +89,15 @@ func scanJobHeader(rows *sql.Rows) (j Job, err error) {
 	return j, err
 }
 
-// reschedule updates deliveries, and queues a new job for each one that changed. It returns how
-// many that was.
-func (tx *Tx) reschedule(clauses string, args ...any) int {
+// reschedule updates deliveries, and queues a new job for each one that changed.
+func (tx *Tx) reschedule(clauses string, args ...any) {
 	tx.flush()
 	if tx.err != nil {
-		return 0
+		return
 	}
 	tx.wrote = true
 	jobs, _ := list(tx.ctx, tx.direct, scanJobHeader, "UPDATE deliveries "+clauses+" RETURNING "+jobHeaderColumns, args...)
 	tx.jobs = append(tx.jobs, jobs...)
-	return len(jobs)
 }
 
 // SkipBacklog skips up to limit of an endpoint's pending deliveries, and
