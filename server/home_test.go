@@ -46,10 +46,14 @@ func TestTheHomeHoldsPrivateFilesAndNoTokenInTheStore(t *testing.T) {
 func TestAStoppedServicesClientSendsNothingToTheNextListener(t *testing.T) {
 	r := newRig(t)
 	client := r.Client(r.AdminToken())
-	r.stop()
 	stranger := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("it got a request") }))
 	stranger.Listener.Close()
-	stranger.Listener = must(net.Listen("tcp", strings.TrimPrefix(r.URL(), "http://")))
+	r.stop()
+	eventually(t, "the port is free", func() bool { // Another test may have taken it for a while.
+		var err error
+		stranger.Listener, err = net.Listen("tcp", strings.TrimPrefix(r.URL(), "http://"))
+		return err == nil
+	})
 	stranger.Start()
 	defer stranger.Close()
 	if _, err := client.WhoamiWithResponse(t.Context()); !errors.Is(err, net.ErrClosed) {

@@ -25,10 +25,16 @@ type port struct {
 }
 
 func listenOn(t *testing.T, address string, handler http.Handler) *port {
+	var listener net.Listener
+	rig.Eventually(t, address+" to be free", func() bool { // Another test may have taken it for a while.
+		var err error
+		listener, err = net.Listen("tcp", address)
+		return err == nil
+	})
 	p := &port{}
 	p.handler.Store(&handler)
 	p.Server = &httptest.Server{
-		Listener: rig.Must(net.Listen("tcp", address))(t),
+		Listener: listener,
 		Config: &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if r.Header.Get("Authorization") != "" {
 				p.tokens.Add(1)
@@ -72,12 +78,12 @@ const sessionStart = `{"hook_event_name": "SessionStart", "session_id": "s", "so
 func TestAfterACrashNoTokenGoesToTheNextListener(t *testing.T) {
 	t.Parallel()
 	service := rig.Serve(t)
-	service.Kill()
-
-	// This listener can even get a true proof, from a node that knows the same token.
+	// The next listener can even get a true proof, from a node that knows the same token.
 	twin := rig.NewHome(t)
 	twin.Env = append(twin.Env, "ASKHOOK_ADMIN_TOKEN="+strings.TrimSpace(service.Read("token")))
-	relay := listenOn(t, strings.TrimPrefix(service.URL, "http://"), forwardTo(t, twin.Serve()))
+	toTwin := forwardTo(t, twin.Serve())
+	service.Kill()
+	relay := listenOn(t, strings.TrimPrefix(service.URL, "http://"), toTwin)
 
 	if got := service.Run("questions"); got.Code != 1 || !strings.Contains(got.Stderr, "not running") {
 		t.Errorf("questions = %+v", got)
