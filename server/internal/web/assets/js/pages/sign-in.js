@@ -35,3 +35,6 @@ onSubmit(form, async () => {
   });
   location.replace(destination());
 });
+// The field starts disabled, since a token that is sent before this script has run would be lost.
+form.elements.token.disabled = false;
+form.elements.token.focus();
