@@ -194,7 +194,7 @@ func (b *tab) settle() {
 func (b *tab) aim(selector, text string) point {
 	b.t.Helper()
 	return until[point](b, fmt.Sprintf("%s with %.80q to take a click", selector, text), `((e) => {
-		if (document.querySelector('.guarded') || e.matches('button[aria-busy=true]')) return {};
+		if (document.querySelector('.guarded') || e.matches('button[aria-busy=true], input[type=password]:disabled')) return {};
 		e.scrollIntoView({ block: 'center' });
 		const box = e.getBoundingClientRect(), X = box.x + box.width / 2, Y = box.y + box.height / 2;
 		return e.contains(document.elementFromPoint(X, Y)) ? { X, Y } : {};
